@@ -16,6 +16,7 @@ dependencies:
   - nbclient>=0.10
   - numpy>=2.0
   - pandas>=2.2
+  - pyarrow>=17
   - scipy>=1.14
   - seaborn-base>=0.13
   - sphinx>=7.4,<8

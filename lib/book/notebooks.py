@@ -25,7 +25,8 @@ BOX = re.compile(
     r"^(`{3,})\{(admonition|dropdown)\} *(.*?)\n((?::[^\n]*\n)*)(.*?)^\1$", re.S | re.M
 )
 LINK = re.compile(r"\[([^][]*)\]\(([\w./-]+)\.md(#[\w-]+)?\)")
-EXTRAS = {" ~ ": "formulaic", "_upload": "charset-normalizer python-calamine"}  # by sign of need
+# What a notebook may have to install, by the sign in its code that it needs them.
+EXTRAS = {" ~ ": "formulaic", "_upload": "charset-normalizer pyarrow python-calamine"}
 SETUP = """#@title Set up: unpack the book's package, lib (run this first)
 import base64, importlib.util, io, subprocess, sys, tempfile, zipfile
 

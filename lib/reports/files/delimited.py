@@ -3,19 +3,21 @@
 import csv
 import io
 import re
-import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lib.reports.spelling import settled_mark
+from lib.reports.spelling import MISSING, settled_mark
 
 _DECIMAL_COMMA = re.compile(r"\W*\d[\d.]*,\d+\W*")
 LINES_SAMPLED = 1000
+BLANKS = sorted({*MISSING, *map(str.upper, MISSING), "NaN"})
+BLOCK = 4_000_000  # bytes that Arrow parses at once, and so the most in one row
+EXACT = 2**53  # a whole number beyond this would lose digits as a float
 
 
 def separator_of(text: str) -> str:
@@ -61,25 +63,42 @@ def _is_rows(cell: str) -> bool:
     return cell.startswith("\n") or cell[-1] in ",;\t|" or cell[0] in ",;\t|"
 
 
+def _places(data: Any, character: str) -> NDArray[np.intp]:
+    return np.flatnonzero(np.frombuffer(data, np.uint8) == ord(character))
+
+
 class LargeText(Sequence[list[str]]):
-    """The same rows, split only when asked for. Whole columns are left to pandas."""
+    """The same rows, split only when asked for. Whole columns are left to Arrow.
+
+    It serves only if ``is_regular``: quotation marks enclose whole cells, each on one line, and
+    spaces do not pad a table that they separate.
+    """
 
     def __init__(self, data: bytes, separator: str) -> None:
         self.data, self.separator = data, separator
-        buffer = np.frombuffer(data, np.uint8)
-        ends, cuts, quotes = (
-            np.flatnonzero(buffer == ord(c)) if c.encode() in data else np.empty(0, int)
-            for c in ("\n", separator, '"')
+        marks = f'{separator}\n"'.encode()
+        skeleton = np.frombuffer(
+            data.translate(None, bytes(set(range(256)) - set(marks))), np.uint8
         )
-        opened = buffer[np.maximum(quotes[::2] - 1, 0)], buffer[quotes[1::2] + 1]
-        self.is_regular = quotes.size % 2 == 0 and bool(
-            np.isin(opened, list(f'{separator}\n"'.encode())).all()
-            and (quotes.searchsorted(ends) % 2 == 0).all()  # no cell runs over a line's end
-        )
-        cuts = cuts[quotes.searchsorted(cuts) % 2 == 0] if quotes.size else cuts
-        self.starts = np.append(0, ends + 1)
-        self.lengths = np.diff(cuts.searchsorted(self.starts)) + 1
-        self.filled = np.diff(self.starts) > self.lengths
+        self.is_regular = not (separator == " " and re.search(b"(?m)^ |  ", data))
+        if b'"' in data:
+            quotes = _places(data, '"')
+            beside = np.append(np.maximum(quotes[::2] - 1, 0), quotes[1::2] + 1)
+            inside = np.logical_xor.accumulate(skeleton == ord('"'))
+            self.is_regular &= bool(
+                np.isin(np.frombuffer(data, np.uint8)[beside], list(marks)).all()
+                and ord("\n") not in skeleton[inside]  # no cell runs over a line's end
+            )
+            skeleton = skeleton[~inside & (skeleton != ord('"'))]
+        if not self.is_regular:
+            return
+        self.starts = np.append(0, _places(data, "\n") + 1)
+        self.lengths = np.diff(_places(skeleton, "\n"), prepend=-1)
+        if b'"' in data or b" " in data:
+            bare = data.translate(None, f'{separator} "'.encode())
+            self.filled = np.diff(_places(bare, "\n"), prepend=-1) > 1
+        else:
+            self.filled = np.diff(self.starts) > self.lengths
 
     def __len__(self) -> int:
         return self.lengths.size
@@ -88,38 +107,53 @@ class LargeText(Sequence[list[str]]):
         line = self.data[self.starts[row] : self.starts[row + 1]].decode()
         return split(line, self.separator)[0]
 
-    def columns(self, rows: NDArray[np.intp], positions: list[int]) -> list[NDArray[Any]]:
-        """Columns whose first cells are plain numbers with a sure decimal mark come as numbers."""
-        import pandas as pd
-
+    def columns(
+        self, rows: NDArray[np.intp], positions: list[int], as_typed: Collection[int]
+    ) -> list[NDArray[Any]]:
+        """Unless wanted as typed, a column of plain numbers with a sure decimal mark is numbers."""
         first = [self[row] + [""] * (max(positions) + 1) for row in rows[:LINES_SAMPLED].tolist()]
-        cells = {p: [row[p] for row in first] for p in positions}
-        found = {p: settled_mark(cells[p]) for p in positions}
+        cells = {p: [row[p].strip() for row in first] for p in positions if p not in as_typed}
+        found = {p: settled_mark(column) for p, column in cells.items()}
         mark = "," if "," in found.values() and self.separator != "," else "."
-        plain = re.compile(rf"(-?(0|[1-9]\d*)([{mark}]\d+)?([eE][-+]?\d+)?)?")
-        text = {p for p in positions if not all(map(plain.fullmatch, cells[p]))}
-
-        def read(wanted: list[int], as_text: set[int]) -> dict[int, NDArray[Any]]:
-            frame = pd.read_csv(
-                io.BytesIO(self.data), sep=self.separator, decimal=mark, usecols=wanted,
-                names=range(self.lengths[rows[0] : rows[-1] + 1].max()), skiprows=rows[0],
-                nrows=rows[-1] + 1 - rows[0], dtype=dict.fromkeys(as_text, object),
-                keep_default_na=False, na_values={p: ["", "NA"] for p in set(wanted) - as_text},
-                skip_blank_lines=False, skipinitialspace=True,
-            )  # fmt: skip
-            return {p: frame[p].to_numpy()[rows - rows[0]] for p in wanted}
-
-        with warnings.catch_warnings(action="ignore"):  # about a column of mixed types
-            columns = read(positions, text)
-        doubtful = [
-            p
-            for p, x in columns.items()
-            if p not in text
-            and (
-                x.dtype.kind not in "if"
-                or np.isinf(x).any()
-                or (not found[p] and (x % 1 > 0).any())
-            )
-        ]
-        columns |= read(doubtful, set(doubtful)) if doubtful else {}
+        plain = re.compile(rf"-?\d+([{mark}]\d+)?([eE][-+]?\d+)?")
+        numeric = {p for p in cells if all(plain.fullmatch(c) or c in BLANKS for c in cells[p])}
+        try:
+            columns = self._read(rows, positions, numeric, mark)
+        except ValueError:  # further down, a cell is not so plain
+            columns, numeric = self._read(rows, positions, set(), mark), set()
+        for p in numeric:
+            if (abs(x := columns[p]) >= EXACT).any() or (not found[p] and (x > np.floor(x)).any()):
+                columns |= self._read(rows, [p], set(), mark)
         return [columns[p] for p in positions]
+
+    def _read(
+        self, rows: NDArray[np.intp], positions: list[int], numeric: set[int], mark: str
+    ) -> dict[int, NDArray[Any]]:
+        import pyarrow as pa
+        import pyarrow.csv as arrow
+
+        starts, lengths = self.starts[rows[0] : rows[-1] + 2], self.lengths[rows[0] : rows[-1] + 1]
+        lines = np.frombuffer(self.data, np.uint8)[starts[0] : starts[-1]]
+        width = max(lengths.max(), max(positions) + 1)
+        if lengths.min() < width:  # Arrow needs every row to be as long as the rest
+            ends = np.repeat(starts[1:] - 1 - starts[0], width - lengths)
+            lines = np.insert(lines, ends, ord(self.separator))
+        types = {str(p): "double" if p in numeric else "string" for p in positions}
+        table = arrow.read_csv(
+            pa.BufferReader(lines),
+            arrow.ReadOptions(column_names=list(map(str, range(width))), block_size=BLOCK),
+            arrow.ParseOptions(delimiter=self.separator, ignore_empty_lines=False),
+            arrow.ConvertOptions(
+                include_columns=list(types), column_types=types, null_values=BLANKS,
+                decimal_point=mark,
+            ),
+        )  # fmt: skip
+
+        def column(p: int) -> NDArray[Any]:  # Arrow's own to_numpy would wait for pandas to load
+            if p not in numeric:
+                return np.fromiter(table[str(p)].to_pylist(), object, len(table))
+            (batch,) = table.select([str(p)]).combine_chunks().to_batches()
+            return np.asarray(batch.to_tensor(null_to_nan=True))[:, 0]
+
+        wanted = slice(None) if rows.size == len(table) else rows - rows[0]
+        return {p: column(p)[wanted] for p in positions}

@@ -36,7 +36,7 @@ def selection_from(file: File, *, reading: str | None = None, **settings: Any) -
     arguments = _numbers_among(given)
     columns = {name: text for name, text in given.items() if name not in arguments}
     try:
-        source = Source(_sheets(file), [reading, *columns.values()], **layout)
+        source = Source(_sheets(file), [reading, *columns.values()], [given.get("group")], **layout)
     except ValueError as error:
         unknown = (n for n in columns.keys() & EITHER if f"named {quoted(given[n])}:" in str(error))
         hint = "".join(
@@ -98,7 +98,7 @@ def design_from(
     if not 0 < len(x) <= MAX_COLUMNS:
         raise ValueError(f"choose from 1 to {MAX_COLUMNS} covariates with --x, not {len(x):,}")
     groups = [*absorb, *after_bar, *filter(None, [cluster])]
-    source = Source(_sheets(file), [*x, y, weights, *categories, *groups], **layout)
+    source = Source(_sheets(file), [*x, y, weights], [*categories, *groups], **layout)
     source.refuse_repeats(*x, y)
     as_typed = [source[name] for name in categories]
     if stray := [c for c in as_typed if c not in [source[name] for name in (*x, *groups)]]:

@@ -83,7 +83,7 @@ class Labels(Sequence[str]):
     """The cells as typed. A label that is blank or shared gains the number of its row."""
 
     def __init__(self, cells: NDArray[Any], rows: Rows) -> None:
-        self.cells, self.rows, self._asked = cells, rows, 0
+        self.cells, self.rows, self._asked = cells, rows, dict[Any, int]()
 
     def __len__(self) -> int:
         return self.cells.size
@@ -94,8 +94,9 @@ class Labels(Sequence[str]):
         return text if alone else f"{text or 'unlabelled'} (row {self.rows[row] + 1})"
 
     def _count(self, cell: Any) -> int:
-        self._asked += 1
-        return int((self.cells == cell).sum()) if self._asked <= FEW_LABELS else self._uses[cell]
+        if cell not in self._asked and len(self._asked) < FEW_LABELS:
+            self._asked[cell] = int((self.cells == cell).sum())
+        return self._asked.get(cell) or self._uses[cell]
 
     @cached_property
     def _uses(self) -> Counter[Any]:
@@ -103,19 +104,23 @@ class Labels(Sequence[str]):
 
 
 class Source:
-    """The named columns of a file. A row is left out if it lacks a value that is needed."""
+    """The named columns of a file. A row is left out if it lacks a value that is needed.
+
+    Columns named in ``as_typed`` hold codes or marks, so that 1.10 is not 1.1.
+    """
 
     def __init__(
         self,
         sheets: Sequence[Sheet],
         names: Sequence[str | None],
+        as_typed: Sequence[str | None] = (),
         *,
         label: str | None = None,
         sheet: str | None = None,
         header: int | None = None,
         decimal: str | None = None,
     ) -> None:
-        wanted = [name for name in (*names, label) if name is not None]
+        wanted = [name for name in (*names, *as_typed, label) if name is not None]
         self.table = layout.find_table(
             sheets, wanted, sheet, None if header is None else header - 1
         )
@@ -123,11 +128,12 @@ class Source:
         self.left_out, sheet_used = dict(self.table.set_aside), self.table.sheet
         self.notes = [f"The data are from sheet {quoted(sheet_used.name)}."] * (len(sheets) > 1)
         positions = sorted(set(map(self.table.position, wanted)))
-        if self.rows.size * len(self.table.names) <= SMALL:
+        typed = {self.table.position(name) for name in (*as_typed, label) if name is not None}
+        if small := self.rows.size * len(self.table.names) <= SMALL:
             positions = list(range(len(self.table.names)))
-        cells = dict(zip(positions, sheet_used.columns(self.rows, positions), strict=True))
-        self.columns = {p: FileColumn(self, p, column) for p, column in cells.items()}
-        if summaries := self._summaries():
+        cells = dict(zip(positions, sheet_used.columns(self.rows, positions, typed), strict=True))
+        telling = [FileColumn(self, p, cells[p]) for p in positions if small or p not in typed]
+        if summaries := self._summaries(telling):
             self.left_out |= {int(self.rows[k]): kind for k, kind in summaries.items()}
             self.rows = np.delete(self.rows, list(summaries))
             cells = {p: np.delete(column, list(summaries)) for p, column in cells.items()}
@@ -161,7 +167,8 @@ class Source:
 
     def kept(self, values: Any) -> Any:
         """The values in the rows that are used. Call it once every needed column is read."""
-        return values if values is None or np.isscalar(values) else values[self._kept]
+        whole = values is None or np.isscalar(values) or self._kept.all()
+        return values if whole else values[self._kept]
 
     def labels(self) -> Any:
         if self.label is None:
@@ -185,8 +192,7 @@ class Source:
     def _numbered(self) -> dict[int, str]:
         return {row + 1: reason for row, reason in sorted(self.left_out.items())}
 
-    def _summaries(self) -> dict[int, str]:
-        columns = self.columns.values()
+    def _summaries(self, columns: list[FileColumn]) -> dict[int, str]:
         numeric = [
             c for c in columns if sum(is_number(text_of(x).strip()) for x in c.cells[:9]) > 1
         ]

@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import unescape
@@ -22,7 +22,7 @@ MAX_BYTES = 150_000_000
 MAX_ROWS = 2_000_000
 MAX_WIDTH = 16_384  # as in a spreadsheet
 MAX_CELLS = 25_000_000
-LARGE = 2_000_000  # characters, beyond which pandas saves more time than it takes to load
+LARGE = 300_000  # characters, beyond which Arrow saves more time than it takes to load
 ENCODINGS = {"ascii": "", "utf_8": "", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 
 
@@ -54,9 +54,11 @@ class Sheet:
         cells = [text_of(cell).strip() for cell in self.cells[row]]
         return cells + [""] * (width - len(cells))
 
-    def columns(self, rows: Rows, positions: list[int]) -> list[NDArray[Any]]:
+    def columns(
+        self, rows: Rows, positions: list[int], as_typed: Collection[int]
+    ) -> list[NDArray[Any]]:
         if isinstance(self.cells, LargeText):
-            return self.cells.columns(rows, positions)
+            return self.cells.columns(rows, positions, as_typed)
         some = [self.cells[row] for row in rows.tolist()]
         return [np.array([r[p] if p < len(r) else "" for r in some], object) for p in positions]
 
@@ -82,15 +84,17 @@ def within(size: int, limit: int, what: str) -> None:
 def _text(data: bytes) -> list[Sheet]:
     from charset_normalizer import from_bytes
 
-    within(max(data.count(b"\n"), data.count(b"\r")), MAX_ROWS, "rows")
+    within(max(data.count(end) if end in data else 0 for end in b"\n\r"), MAX_ROWS, "rows")
     decoded = from_bytes(data, cp_isolation=list(ENCODINGS), threshold=1).best()
     if decoded is None or "\0" in (text := str(decoded)):
         raise ValueError('the file is not text that can be read: save it as "CSV UTF-8" or as xlsx')
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     text, separator = text if text.endswith("\n") else text + "\n", separator_of(text)
-    within(text.count(separator), MAX_CELLS, "cells")
-    large = LargeText(text.encode(), separator) if len(text) > LARGE else None
-    cells = large if large is not None and large.is_regular else split(text, separator)
+    if len(text) > LARGE and (large := LargeText(text.encode(), separator)).is_regular:
+        cells: Sequence[list[str]] = large
+    else:
+        within(text.count(separator), MAX_CELLS, "cells")
+        cells = split(text, separator)
     encoding = ENCODINGS[decoded.encoding]
     sheet = Sheet("", cells, separator, [f"The file is read as {encoding}."] if encoding else [])
     within(sheet.lengths.max(), MAX_WIDTH, "columns")

@@ -6,9 +6,8 @@ label such as "Total" lowers the bar, and never clears it alone.
 
 import re
 import warnings
-from collections.abc import Callable
-from functools import partial
-from itertools import product
+from collections.abc import Callable, Iterator
+from itertools import islice, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,31 +27,41 @@ FINER = 100  # times less likely in data is a number with more decimals than its
 DISAGREEMENT = 10  # what a column that agrees with nothing multiplies that chance by
 AT_FOOT = 12  # rows tried as summaries of the whole table
 MOST_TRIED = 50  # coincidences looked into in one stretch of rows
+BLOCK = 16_000  # rows that stay in the cache
 
 
 class _Columns:
     """Running sums, from which any run of rows has its statistics at once."""
 
-    def __init__(self, x: Array, labelled: Callable[[int], bool]) -> None:
-        self.x, self.labelled, sample = x, labelled, x[:: 1 + len(x) // 1000]
+    def __init__(self, x: Array, rows: NDArray[np.intp], labelled: Callable[[int], bool]) -> None:
+        self.x, self.rows, self.labelled, self.sign = x, rows, labelled, 1
+        sample = x[:: 1 + len(x) // 1000]
         self.centre = np.nanmedian(sample, axis=0)
         self.spread = np.nanmedian(abs(sample - self.centre), axis=0) * 4
         self.unit = np.nanquantile(_last_digit(sample), 0.3, axis=0, method="lower")
         self.varied = np.array([np.unique(column).size > 5 for column in sample.T])
-        offsets = np.full((len(x) + 1, x.shape[1]), np.nan, order="F")  # a column at a time is fast
-        np.subtract(x, self.centre, out=offsets[1:])
-        present = np.isfinite(offsets)
-        offsets[~present] = 0
-        self.counts = present.cumsum(axis=0, dtype=float)
-        self.sums, self.squares = offsets.cumsum(axis=0), np.square(offsets).cumsum(axis=0)
+        powers = np.zeros((3, x.shape[1], len(x) + 1))  # a column at a time is fast
+        powers[0, :, 1:] = present = np.isfinite(x.T)
+        np.subtract(x.T, self.centre[:, None], out=powers[1, :, 1:], where=present)
+        np.square(powers[1], out=powers[2])
+        self.running = np.cumsum(powers, axis=2, out=powers).mT
+
+    def reverse(self) -> None:
+        """Turn the table upside down, since a summary may lead its rows or follow them."""
+        self.x, self.rows, self.running = self.x[::-1], self.rows[::-1], self.running[:, ::-1]
+        self.sign *= -1
 
     def statistics(self, start: int, stop: int | slice) -> dict[str, Array]:
-        n, offset = self.counts[stop] - self.counts[start], self.sums[stop] - self.sums[start]
+        def summed(power: int) -> Array:
+            ends = self.running[power, stop], self.running[power, start]
+            return np.subtract(*ends[:: self.sign])
+
+        n, offset = summed(0), summed(1)
         n[n < 2] = np.nan
         mean = offset / n + self.centre
         found = {TOTAL: mean * n, "a mean": mean}
         if isinstance(stop, int):
-            squares = abs(self.squares[stop] - self.squares[start] - offset**2 / n)
+            squares = abs(summed(2) - offset**2 / n)
             sd = np.sqrt(squares / (n - 1))
             found |= {"an s.d.": sd, "an s.d. ": np.sqrt(squares / n), "an s.e.": sd / np.sqrt(n)}
         return found
@@ -62,7 +71,7 @@ class _Columns:
 
         ``bar`` multiplies the chance of a coincidence that is allowed.
         """
-        value, n, labelled = self.x[row], stop - start, self.labelled(row)
+        value, n, labelled = self.x[row], stop - start, self.labelled(int(self.rows[row]))
         present, found = ~np.isnan(value), self.statistics(start, stop)
         digit = np.fmin(_last_digit(value), self.unit)
         widths = dict.fromkeys(found, digit) | {TOTAL: digit + self.unit * n**0.5 * (n > 9)}
@@ -101,48 +110,50 @@ def _last_digit(x: Array) -> Array:
 
 def find_summaries(x: Array, labelled: Callable[[int], bool]) -> dict[int, str]:
     """Which rows of a table of numbers summarise others. ``labelled`` asks about a row's words."""
-    x = x[:, ~np.isnan(x[:: 1 + len(x) // 1000]).all(axis=0)]
+    if (blank := np.isnan(x[:: 1 + len(x) // 1000]).all(axis=0)).any():
+        x = x[:, ~blank]
     if len(x) < 3 or x.size == 0:
         return {}
     found: dict[int, str] = {}
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-        for order in (np.arange(len(x)), np.arange(len(x))[::-1]):  # a summary may lead or follow
-            rows = order[:0]
-            for search in (_at_foot, _subtotals, _at_foot):
-                if rows.size != len(x) - len(found):
-                    rows = order[~np.isin(order, list(found))]
-                    table = _Columns(x.T.take(rows, axis=1).T, partial(_reordered, labelled, rows))
-                found |= {int(rows[k]): kind for k, kind in search(table).items()}
+        table = _Columns(x, np.arange(len(x)), labelled)
+        for sign, search in product((1, -1), (_at_foot, _subtotals, _at_foot)):
+            if len(table.x) != len(x) - len(found):
+                rows = np.delete(np.arange(len(x)), list(found))
+                table = _Columns(x.T.take(rows, axis=1).T, rows, labelled)
+            if table.sign != sign:
+                table.reverse()
+            found |= {int(table.rows[k]): kind for k, kind in search(table).items()}
     return found
-
-
-def _reordered(labelled: Callable[[int], bool], rows: NDArray[np.intp], row: int) -> bool:
-    return labelled(int(rows[row]))
 
 
 def _subtotals(table: _Columns) -> dict[int, str]:
     """Totals or means of one stretch of rows after another. The table's own total may lead it."""
+    found: dict[int, str] = {}
     for start in (0, 1):
-        found, reach, n = {}, 64, len(table.x)
-        while start + 2 < n:
-            stop = min(start + reach, n)
-            rows, near = slice(start + 2, stop), np.zeros(stop - start - 2, dtype=bool)
-            for kind, values in table.statistics(start, rows).items():
-                slack = table.unit * (reach**0.5 if kind == TOTAL else 0.5)
-                values -= table.x[rows]
-                agreeing = (np.abs(values, out=values) <= slack).sum(axis=1, dtype=np.int16)
-                near |= agreeing >= table.x.shape[1] / 2
-            for row in (start + 2 + np.flatnonzero(near)[:MOST_TRIED]).tolist():
-                if kind := table.kind(row, start, row, 1 / n) or "":
-                    found[row], start, reach = kind, row + 1, 64
-                    break
-            else:
-                if stop == n or (near.sum() > MOST_TRIED):
-                    break
-                reach *= 8
+        candidates = islice(_near_summaries(table, start), MOST_TRIED)
+        while (row := next(candidates, None)) is not None:
+            if kind := table.kind(row, start, row, 1 / len(table.x)):
+                found[row], start = kind, row + 1
+                candidates = islice(_near_summaries(table, start), MOST_TRIED)
         if found:
-            return found
-    return {}
+            break
+    return found
+
+
+def _near_summaries(table: _Columns, start: int) -> Iterator[int]:
+    """Rows that in half of their columns are near the total or mean of those since ``start``."""
+    first, reach = start + 2, 64
+    while first < len(table.x):
+        rows = slice(first, min(start + reach, len(table.x)))
+        near = np.zeros(rows.stop - first, dtype=bool)
+        for kind, values in table.statistics(start, rows).items():
+            slack = table.unit * (reach**0.5 if kind == TOTAL else 0.5)
+            values -= table.x[rows]
+            agreeing = (np.abs(values, out=values) <= slack).sum(axis=1, dtype=np.int16)
+            near |= agreeing >= (table.x.shape[1] + 1) // 2
+        yield from (first + np.flatnonzero(near)).tolist()
+        first, reach = rows.stop, min(8 * reach, reach + BLOCK)
 
 
 def _at_foot(table: _Columns) -> dict[int, str]:

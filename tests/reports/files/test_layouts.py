@@ -153,9 +153,24 @@ def large_files():
     clean, last = frame.to_csv(index=False), "99999,{},1.5,c\n"
     yield "clean", clean
     yield "decimal commas", frame.to_csv(index=False, sep=";", decimal=",")
-    yield "a title, blanks and a note", f"Trial\n\n{clean},,,\n\nSource: us\n"
+    yield "a title, blanks and a note", f'Trial\n\n{clean},,,\n \n"",\n\nSource: us\n'
     yield "a total", clean + f"Total,{frame.x.sum()},{frame.y.sum():.4f},\n"
-    for late in ("", "NA", "n/a", "$5", "1.050", "oops", "inf", "-999", "1,2"):
+    yield "short rows", clean + "1,2\n\n3\n" + last.format(7)
+    yield "codes that look like numbers", frame.assign(id=np.tile(["1.1", "1.10"], 750)).to_csv()
+    yield "spaces after the commas", frame.assign(g=frame.g.str[0]).to_csv().replace(",", ", ")
+    for late in (
+        "0x1F",
+        "9007199254740993",
+        "",
+        "NA",
+        "n/a",
+        "$5",
+        "1.050",
+        "oops",
+        "inf",
+        "-999",
+        "1,2",
+    ):
         yield f"{late!r} late in a column", clean + last.format(late) + last.format(7)
 
 
@@ -163,16 +178,23 @@ def large_files():
 def test_a_large_file_is_read_as_a_small_one_is(monkeypatch, file):
     def outcome():
         try:
-            result = report(file, x=["x", "g"], label="id")
+            result = report(file, x=["x", "g"], label="id", cluster="id")
         except ValueError as error:
             return str(error)
-        slope = round(result["coefficients"]["x"]["estimate"], 12)
-        return slope, result["largest_leverage_row"], result["left_out"], result["file_notes"]
+        return result
 
     careful = outcome()
     monkeypatch.setattr(sheets, "LARGE", 0)
     assert isinstance(read_sheets(file.encode(), "a.csv")[0].cells, LargeText)
     assert outcome() == careful
+
+
+def test_a_large_file_may_mark_its_group_with_ones_and_blanks():
+    readings = np.random.default_rng(0).normal(size=40_000).round(5)
+    file = text(["score", "chosen"], *((x, "1" * int(x > 2)) for x in readings))
+    (sheet,) = read_sheets(file.encode(), "a.csv")
+    made = selection_from([sheet], reading="score", error_sd="0.5", group="chosen")
+    assert isinstance(sheet.cells, LargeText) and made.report.selected == (readings > 2).sum()
 
 
 def test_every_argument_of_the_two_reports_has_a_setting():
