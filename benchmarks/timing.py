@@ -44,7 +44,7 @@ def at_ten_times(work: str, prepare: Callable[[int], Callable[[], object]], n: i
     """``prepare(n)`` makes the input, and returns the work to be timed on it."""
     costs = []
     for task in map(prepare, (n, 10 * n)):
-        taken = seconds(task, repeats=1)
+        taken = seconds(task, repeats=5)
         tracemalloc.start()
         task()
         costs.append((taken, tracemalloc.get_traced_memory()[1] / 1e6))

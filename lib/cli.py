@@ -10,12 +10,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NoReturn
 
+from lib.reports.spelling import printable
+
 EITHER = "NUMBER_OR_COL"
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, _one_line(f"{self.prog}: {message} (see {self.prog} --help)") + "\n")
+        self.exit(2, printable(f"{self.prog}: {message} (see {self.prog} --help)") + "\n")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -94,7 +96,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader of the pipe has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ValueError, OSError, MemoryError) as error:
-        print(_one_line(f"slopes: {_cause(error)}"), file=sys.stderr)
+        print(printable(f"slopes: {_cause(error)}"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
@@ -150,7 +152,3 @@ def _cause(error: Exception) -> str:
         return "there is not enough memory for this file: keep only the rows and columns you need"
     as_option = r"(?<![\w'-])(error_sd|error_df|follow_up)\b"
     return re.sub(as_option, lambda name: "--" + name[0].replace("_", "-"), str(error))
-
-
-def _one_line(message: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in message)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from html import escape
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from lib.reports.spelling import printable
+
 if TYPE_CHECKING:
     from lib.reports.plotting import Picture
 
@@ -31,7 +33,7 @@ class Table:
     anchors: Sequence[str] = ()  # an HTML id for each row
 
     def __repr__(self) -> str:
-        lines = [[_printable(cell) for cell in line] for line in (self.headings, *self.rows)]
+        lines = [[printable(cell) for cell in line] for line in (self.headings, *self.rows)]
         first, *rest = (max(map(len, column)) for column in zip(*lines, strict=True))
         return "\n".join(
             "  ".join([name.ljust(first), *map(str.rjust, cells, rest)]) for name, *cells in lines
@@ -83,7 +85,7 @@ class Report(ABC):
 
     def __repr__(self) -> str:
         blocks = (
-            textwrap.fill(_printable(block), 88) if isinstance(block, str) else repr(block)
+            textwrap.fill(printable(block), 88) if isinstance(block, str) else repr(block)
             for block in self.blocks()
         )
         return "\n\n".join([f"{self.title}\n{'=' * len(self.title)}", *blocks])
@@ -106,8 +108,3 @@ class Report(ABC):
             f"<p>{escape(block)}</p>" if isinstance(block, str) else block._repr_html_()
             for block in self.blocks()
         )
-
-
-def _printable(text: str) -> str:
-    """Text with no line break or control code that would act on a terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)

@@ -67,6 +67,11 @@ def key(text: str) -> str:
     return "".join(filter(str.isprintable, plain))
 
 
+def printable(text: str) -> str:
+    """Text with no line break or control code that would act on a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
 def quoted(text: str) -> str:
     """A user's text, short enough and safe enough to stand in a one-line message."""
     return repr(text if len(text) <= 40 else text[:37] + "...")

@@ -11,7 +11,7 @@ import numpy as np
 
 from lib.montecarlo import Array
 from lib.reports.cells import Factor
-from lib.reports.design.projection import Projection
+from lib.reports.design.projection import Projection, blocks
 
 TOLERANCE = 1e-11  # on what is left of a cluster's t
 MOST_STEPS = 200
@@ -35,12 +35,10 @@ class Clusters:
         self.cells = np.divmod(cells, self.count)  # the group and the cluster of each
         kind = np.int32 if n * (width + 1) + self.count * width < 2**31 else np.int64
         places, values = np.empty((n, width + 1), kind), np.empty((n, width + 1))
-        places[:, 0], values[:, 0], values[:, 1:] = in_cell, design.s, design.q
-        np.add.outer(
-            (cells.size + self.codes * width).astype(kind),
-            np.arange(width, dtype=kind),
-            out=places[:, 1:],
-        )
+        for rows in blocks(n, 1):
+            values[rows, 0], values[rows, 1:] = design.s[rows], design.q[rows]
+            places[rows, 0] = in_cell[rows]
+            places[rows, 1:] = cells.size + self.codes[rows, None] * width + np.arange(width)
         starts = np.arange(0, values.size + 1, width + 1, dtype=kind)
         self.basis = sparse.csr_array(
             (values.ravel(), places.ravel(), starts), (n, cells.size + self.count * width)

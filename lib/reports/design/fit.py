@@ -110,18 +110,15 @@ def _low_pairs(design: Projection, coefficients: list[int], inverse: Array) -> A
     small, diagonal = np.zeros((len(coefficients), width, width)), np.zeros(len(coefficients))
     crossed = np.zeros((width + 1, len(coefficients), levels))  # S'U[S Q], by group
     for block in blocks(design.n, width) if levels == 1 else [slice(None)]:
-        u, q, s = (
-            np.square(design.partial[block, coefficients].T) * inverse[block],
-            design.q[block],
-            design.s[block],
-        )
-        diagonal += np.square(u * design.leverage[block]).sum(axis=1)
+        q, s = design.q[block], design.s[block]
+        u = np.square(design.partial[block, coefficients].T) * inverse[block]
+        diagonal += np.square(u) @ np.square(design.leverage[block])
         for total, each in zip(small, u, strict=True):
             total += (q.T * each) @ q
         u *= s
         if levels == 1:
             crossed[..., 0] += np.vstack([u @ s, (u @ q).T])
         else:
-            crossed += [[design.group_sums(each * column) for each in u] for column in (s, *q.T)]
+            crossed += [[design.group_sums(each, column) for each in u] for column in (s, *q.T)]
     groups = np.square(crossed).sum(axis=2)
     return np.einsum("jab,jab->j", small, small) + groups[0] + 2 * groups[1:].sum(axis=0) - diagonal

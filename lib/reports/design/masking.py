@@ -14,7 +14,7 @@ from scipy import special
 
 from lib.montecarlo import Array
 from lib.reports.design.fit import Fit
-from lib.reports.design.projection import Projection
+from lib.reports.design.projection import Projection, blocks
 
 LEVEL = 0.01
 POOL = 60  # rows of highest leverage, among which small groups are sought
@@ -67,7 +67,8 @@ def far_groups(design: Projection) -> list[Rows]:
         groups[rows.tobytes()] = np.sort(pool[rows])
     large: Iterable[Rows] = ()
     if design.n > POOL:  # a large group hides its leverage, but shows in the skewness or kurtosis
-        fourth = np.linalg.eigh((q.T * distance) @ q)[1].T[[0, -1]]
+        moments = [(q[rows].T * distance[rows]) @ q[rows] for rows in blocks(*q.shape)]
+        fourth = np.linalg.eigh(np.sum(moments, axis=0))[1].T[[0, -1]]
         skew = _unit(np.square((_unit((distance @ q)[None]) @ q.T).clip(0)) @ q)
         large = _cuts(np.vstack([skew @ q.T, abs(fourth @ q.T)]), largest, POOL // 4, APART)
     return [*groups.values(), *islice(large, 3)]

@@ -14,6 +14,7 @@ from lib.reports.design.columns import check_size, named_columns
 Arguments = dict[str, Any]
 
 RESERVED = {"np", "contr", "Treatment", "Sum", "Helmert", "Poly", "Diff"}  # names, but not columns
+IN_C = r"C\((?:`([^`]+)`|(\w+))[,)]"  # a column taken as categories, as in C(year)
 
 
 def parse(formula: str) -> tuple[Any, list[str], list[str]]:
@@ -59,19 +60,19 @@ def from_formula(given: Arguments, data: Any) -> Arguments:
     columns = {name: _column(table, name) for name in used}
     n = len(next(iter(table.values())))
     check_size(n, len(formula.rhs if hasattr(formula, "rhs") else formula) - 1)
-    labels, frame, widths = row_labels(given["labels"], columns.values(), n), {}, {}
+    labels, widths = row_labels(given["labels"], columns.values(), n), {}
+    frame: dict[str, Any] = {}
+    factors = (re.match(IN_C, each.expr) for term in _terms(formula) for each in term.factors)
+    declared = {found[1] or found[2] for found in factors if found}
     for name, values in columns.items():
-        column = Column(values, f"column {name!r}", n, labels)
-        read = column.complete_covariate()
-        if isinstance(read, Factor) or re.search(rf"C\(\W*{re.escape(name)}\W", given["x"]):
-            widths[name] = len(column.factor().levels) - 1
-            check_size(n, widths[name], f" (column {name!r} is categories)")
+        frame[name] = read = Column(values, f"column {name!r}", n, labels).complete_covariate()
         if isinstance(read, Factor):
             frame[name] = pd.Categorical.from_codes(read.codes, read.levels)
-        else:  # whole numbers keep their type, so that a category is 1990 and not 1990.0
-            frame[name] = (
-                read.astype(int) if f"C({name}" in given["x"] and not (read % 1).any() else read
-            )
+            widths[name] = len(read.levels) - 1
+        elif name in declared:  # whole numbers keep their type, so that a level is not 1990.0
+            frame[name] = read if (read % 1).any() else read.astype(int)
+            widths[name] = np.unique(read).size - 1
+        check_size(n, widths.get(name, 1), f" (column {name!r} is categories)")
     for term in _terms(formula):
         names = set().union(*map(_names, term.factors))
         check_size(n, math.prod(widths.get(name, 1) for name in names), f" (in the term {term})")
@@ -87,12 +88,12 @@ def from_formula(given: Arguments, data: Any) -> Arguments:
         raise ValueError("an intercept is always fitted: take the 0 or the −1 out of the formula")
     if y is not None and y.shape[1] != 1:
         raise ValueError("a formula needs one column of numbers before the ~")
-    factors = {name: _column(table, name) for name in absorbed}
+    after_bar = {name: _column(table, name) for name in absorbed}
     return given | {
         "x": {name: x[name].to_numpy() for name in x.columns if name != "Intercept"},
         "y": None if y is None else y.to_numpy()[:, 0],
         "labels": labels,
-        "absorb": factors | ({} if given["absorb"] is None else named_columns(given["absorb"])),
+        "absorb": after_bar | ({} if given["absorb"] is None else named_columns(given["absorb"])),
     }
 
 

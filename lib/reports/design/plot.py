@@ -9,6 +9,7 @@ from lib.reports.design.summary import Summary
 from lib.reports.design.wording import listed
 from lib.reports.digits import num
 from lib.reports.plotting import BLUE, GREY, ORANGE, PALE, Picture, canvas
+from lib.reports.spelling import printable
 
 
 def overview(summary: Summary, shares: Array) -> Picture:
@@ -68,5 +69,4 @@ def _build_up(axes: Axes, shares: Array, row: object) -> None:
 
 
 def _short(text: str) -> str:
-    text = "".join(character if character.isprintable() else " " for character in text)
-    return text if len(text) <= 16 else f"{text[:7]}…{text[-8:]}"
+    return printable(text if len(text) <= 16 else f"{text[:7]}…{text[-8:]}")

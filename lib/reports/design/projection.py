@@ -32,6 +32,7 @@ class Projection:
     def __init__(self, data: Columns) -> None:
         self.n, self.names = data.kept.size, data.names
         self.root_weights = np.ones(self.n) if data.weights is None else np.sqrt(data.weights)
+        self._heaviest = self.root_weights.argmax()
         others, swept = self._sweep_largest_factor(data)
         columns = dict(data.numbers)
         for each in (each for each in data.dummies.values() if each is not swept):
@@ -51,10 +52,11 @@ class Projection:
         self.effective_points = np.array([count_points(column) for column in self.partial.T])
         self._find_leverage()
 
-    def group_sums(self, values: Array) -> Array:
+    def group_sums(self, a: Array, b: Array) -> Array:
+        """Each group's sum of products."""
         if self.group_weights.size == 1:
-            return values.sum(keepdims=True)
-        return np.bincount(self.groups, values, self.group_weights.size).astype(float, copy=False)
+            return np.atleast_1d(a @ b)
+        return np.bincount(self.groups, a * b, self.group_weights.size).astype(float, copy=False)
 
     def spread_out(self, by_group: Array) -> Array:
         """Each row's entry, in a form that broadcasts."""
@@ -64,14 +66,14 @@ class Projection:
         """A column swept, weighted and cut to length one; its means, length and rounding error."""
         size = float(np.ldexp(0.5, np.frexp(max(float(values.max()), -float(values.min())))[1]))
         x = np.divide(values, size, dtype=float)  # by a power of two, so that no square overflows
-        w = self.root_weights
-        eps = float(np.finfo(values.dtype if values.dtype.kind == "f" else float).eps)
-        error, origin = eps * np.sqrt(np.einsum("i,i,i,i", w, w, x, x)), x[w.argmax()]
+        origin = x[self._heaviest]
         x -= origin  # first, so that a large offset cannot round the mean
-        means = self.group_sums(self._weights * x) / self.group_weights
+        means = self.group_sums(self._weights, x) / self.group_weights
         x -= self.spread_out(means)
-        x *= w
-        length, means = float(np.linalg.norm(x)), (origin + means) * size
+        x *= self.root_weights
+        length, means = float(np.linalg.norm(x)), origin + means
+        eps = float(np.finfo(values.dtype if values.dtype.kind == "f" else float).eps)
+        error, means = eps * np.sqrt(length**2 + self.group_weights @ means**2), means * size
         if length <= error * (1 if means.size == 1 else 64):
             return np.zeros(self.n), means, 0.0, 1.0
         x /= length
@@ -79,7 +81,7 @@ class Projection:
 
     def residual(self, column: Array) -> Array:
         """The part of a column that the model does not explain."""
-        swept = column - self.s * self.spread_out(self.group_sums(self.s * column))
+        swept = column - self.s * self.spread_out(self.group_sums(self.s, column))
         return swept - self.q @ (swept @ self.q)
 
     def hat_column(self, row: int) -> Array:
@@ -94,7 +96,8 @@ class Projection:
     def points_if_replaced(self, name: str, values: Array) -> float | None:
         """A coefficient's count, with new values in its column alone; None if collinear."""
         new, old = self.centre(values)[0], self.partial[:, self.names.index(name)]
-        part = new - self.q @ (new @ self.q) + old * (old @ new)  # the old column explains nothing
+        # The old column explains nothing, so its direction is left in.
+        part = np.subtract(new, self.q @ ((new - old * (old @ new)) @ self.q), out=new)
         return count_points(part) if part @ part > max(COLLINEAR, self.rounding) ** 2 else None
 
     def _sweep_largest_factor(self, data: Columns) -> tuple[list[Factor], Dummies | None]:

@@ -116,9 +116,10 @@ def _errors(data: Columns, fit: Fit, order: list[int], independent: bool) -> dic
         same = (d for d in data.dummies.values() if np.array_equal(d.factor.codes, factor.codes))
         own = {each for dummies in same for each in dummies.names.values()}  # one cluster each
         wanted = [j for j in order if design.names[j] not in own]
-        wanted = wanted[: max(1, int(BUDGET / CR2_STEPS / (design.q.size + design.n)))]
+        most = max(1, int(BUDGET / CR2_STEPS / (design.q.size + design.n)))
+        margins[wanted[most:]] = np.nan  # or they would pass for intervals that allow for clusters
         clusters = Clusters(design, factor)
-        for j in wanted:
+        for j in wanted[:most]:
             error, freedom = clusters.cr2(j, fit.residual)
             margin = special.stdtrit(freedom, 0.975) * error * fit.units[j]
             if data.cluster:

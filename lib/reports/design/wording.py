@@ -169,7 +169,7 @@ def _intervals(s: Summary) -> Iterator[str]:
         yield (
             f"The interval is undefined for {_series(undefined, 4)}. No variance can be estimated "
             "for a coefficient that leans on a single cluster, or on a row of leverage one; and "
-            "in a very large design, only the first coefficients get degrees of freedom."
+            "a very large design has intervals only for the focus and the first coefficients."
         )
 
 
@@ -199,7 +199,7 @@ def _largest_deletions(s: Summary) -> Iterator[str]:
     yield (
         f"The largest deleted residual is {_figure(residual)} standard errors, in "
         f"{_rows([s['deleted_residual_row']])}, {'beyond' if abs(residual) > level else 'within'} "
-        f"the ±{_figure(level)} that normal errors seldom pass."
+        f"the ±{_figure(level)} that the largest of so many normal errors seldom passes."
     )
     moved = {name: c for name, c in s["coefficients"].items() if c["largest_dfbetas"] is not None}
     if moved:

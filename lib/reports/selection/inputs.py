@@ -44,7 +44,7 @@ def sizes(values: Any, name: str, n: int, *, zero: bool = False, infinite: bool 
         raise ValueError(f"{name} must be positive, not {x.min():g}{where}")
     if np.isfinite(x).sum() < min(x.size, MIN_READINGS):
         raise ValueError(f"{name} is infinite for nearly every unit, so the readings tell nothing")
-    return np.resize(x, n)
+    return np.broadcast_to(x, n).copy()
 
 
 def counts(events: Array, size: Array, name: str, binomial: bool) -> Array:

@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from lib import design_report
+from lib.reports.design import summary
 
 FORMULA = "y ~ law + np.log(size) | state + year"
 
@@ -245,3 +246,17 @@ def test_an_interaction_that_is_too_wide_is_refused_before_it_is_made():
     rows = np.arange(90_000)
     with pytest.raises(ValueError, match=r"too many columns.*in the term"):
         design_report("y ~ C(a):C(b)", data={"y": rows, "a": rows % 300, "b": rows // 300})
+
+
+def test_an_interval_that_could_not_be_clustered_is_withheld(monkeypatch):
+    monkeypatch.setattr(summary, "BUDGET", 1)
+    report = design_report(FORMULA, data=panel(), focus="law")
+    assert found(report, "law", "interval_clustered_by") == ["state"]
+    assert found(report, "np.log(size)", "interval") == [None]
+
+
+def test_a_test_inside_c_is_not_taken_for_a_column_of_many_levels():
+    x, y = np.random.default_rng(0).normal(size=(2, 2000))
+    report = design_report("y ~ C(x > 0)", data={"x": x, "y": y})
+    gap = y[x > 0].mean() - y[x <= 0].mean()
+    assert found(report, "C(x > 0)[T.True]", "estimate") == pytest.approx([gap])

@@ -76,7 +76,7 @@ def test_past_the_budget_numeric_columns_keep_their_degrees_of_freedom(monkeypat
     monkeypatch.setattr(fit, "BUDGET", 1)
     report = design_report({"g": list("aabbbcc"), "z": [1, 5, 2, 8, 3, 9, 4]}, range(7))
     assert [df is not None for df in across(report, "df")] == [True, False, False]
-    assert "only the first coefficients" in " ".join(str(report).split())
+    assert "only for the focus and the first" in " ".join(str(report).split())
 
 
 def test_working_in_blocks_changes_nothing(monkeypatch):
