@@ -32,6 +32,7 @@ sphinx:
       - lib.book.extension
     nb_execution_mode: "off"  # lib.book.execution runs the cells and the inline values
     numfig: true
+    numfig_format: {figure: "Fig.\u00a0%s"}
     napoleon_use_param: false
     autodoc_typehints: none
     autodoc_member_order: bysource

@@ -37,7 +37,7 @@ class Estimate:
 
     def __repr__(self) -> str:
         places = max(0, -math.floor(math.log10(self.se))) if self.se > 0 else 3
-        return f"{self.value:.{places}f} ± {self.se:.{places}f}"
+        return f"{self.value:z.{places}f} ± {self.se:.{places}f}"
 
     def __add__(self, number: float) -> "Estimate":
         return Estimate(self.value + float(number), self.se)

@@ -109,9 +109,8 @@ def judge(row: Row, rebuilt: Rebuilt) -> Outcome:
     if not row.within:
         return outcome
     low, high = map(float, row.within.split(" to "))
-    tolerance = f"{outcome.tolerance}; ours {row.within.replace('to inf', 'or more')}".removeprefix(
-        "; "
-    )
+    limits = f"at least {low:g}" if high == math.inf else f"within {row.within}"
+    tolerance = " and ".join(filter(None, [outcome.tolerance, limits]))
     passed = outcome.passed and low <= outcome.value <= high
     return replace(outcome, passed=passed, tolerance=tolerance)
 

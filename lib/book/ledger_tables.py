@@ -34,13 +34,12 @@ def recorded_table(judged: Judged) -> str:
 def _line(row: Row, outcome: Outcome) -> list[str]:
     unit = "%" if row.scale == 100 else ""
     expected = f"{row.expected} ± {float(row.se):.2g}" if row.se and float(row.se) else row.expected
-    rebuilt = f"{outcome.value:.6g}{unit}"
+    most = round(2 - math.log10(row.last_digit)) if row.expected else 6  # decimal places
+    rebuilt = f"{round(outcome.value, most):.6g}{unit}"
     if outcome.se:
-        # An error far below the figure's last digit would otherwise print a row of zeros.
-        most = 2 - math.log10(row.last_digit) if row.expected else 6
-        places = max(0, min(-math.floor(math.log10(outcome.se)), round(most)))
+        places = max(0, min(-math.floor(math.log10(outcome.se)), most))
         rebuilt = f"{outcome.value:.{places}f}{unit} ± {outcome.se:.{places}f}"
     if row.kind == "single_draw":
         rebuilt = f"mean {rebuilt}"
     figures = (expected, rebuilt, outcome.tolerance)
-    return [row.quantity, *(text.replace("-", "−") for text in figures)]
+    return [row.quantity.replace(" = ", "\xa0=\xa0"), *(text.replace("-", "−") for text in figures)]

@@ -9,7 +9,7 @@ _NOTE = """<div class="admonition tip"><p class="admonition-title">Run this on y
 <code>make lab</code> opens JupyterLab: run this chapter there, and a form appears here. Choose a
 CSV, TSV or xlsx file, pick its columns and download the report. The same report comes from a
 terminal, with your own file and column names:</p>
-<pre style="white-space: pre-wrap">{command} --html report.html</pre></div>"""
+<pre style="white-space: pre-wrap">{command}</pre></div>"""
 
 
 class Note:
@@ -22,7 +22,8 @@ class Note:
         return self.command
 
     def _repr_html_(self) -> str:
-        return _NOTE.format(command=self.command)
+        words = f"{self.command} --html report.html".split()
+        return _NOTE.format(command=" ".join(f'<span class="option">{w}</span>' for w in words))
 
 
 def selection_upload() -> object:

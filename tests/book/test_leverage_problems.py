@@ -26,7 +26,7 @@ from lib.leverage import (
 from lib.montecarlo import mean, quantile
 
 PAGE = Path(__file__).parents[2] / "chapters" / "leverage" / "16-problems.md"
-DOSES = np.array([0.0, 1, 2, 3, 9])
+DOSES = np.array([0.0, 1, 2, 4, 8])
 DISTRICT = "District of Columbia"
 
 
@@ -45,16 +45,16 @@ def test_the_guide_gives_each_problem_its_marks():
 
 @pytest.mark.parametrize("unit", [1, 1000])
 def test_1_five_doses(unit):
-    assert shares(unit * DOSES) == approx([0.18, 0.08, 0.02, 0, 0.72])
-    assert leverage(unit * DOSES) == approx([0.38, 0.28, 0.22, 0.2, 0.92])
-    assert effective_points(unit * DOSES) == approx(1 / 0.5576)
+    assert shares(unit * DOSES) == approx([0.225, 0.1, 0.025, 0.025, 0.625])
+    assert leverage(unit * DOSES) == approx([0.425, 0.3, 0.225, 0.225, 0.825])
+    assert effective_points(unit * DOSES) == approx(1 / 0.4525)
 
 
-def test_2_a_hidden_error_accuses_the_point_at_3_mg():
-    y = 5 + 2 * DOSES + 10 * (DOSES == 9)
+def test_2_a_hidden_error_accuses_the_point_at_4_mg():
+    y = 5 + 2 * DOSES + 10 * (DOSES == 8)
     line = least_squares(DOSES, y)
-    assert line.slope - 2 == approx(1.2)
-    assert line.residuals == approx([1.6, 0.4, -0.8, -2, 0.8])
+    assert line.slope - 2 == approx(1.25)
+    assert line.residuals == approx([1.75, 0.5, -0.75, -3.25, 1.75])
     assert deleted_residuals(DOSES, y)[-1] == approx(10)
 
 

@@ -27,10 +27,14 @@ def _note_text(app: Sphinx, doctree: nodes.document) -> None:
             holder = holder.parent
         if isinstance(node, nodes.raw):  # the rows of the essay's figures
             for anchor, row in re.findall(r'<tr id="([^"]*)">(.*?)</tr>', node.astext()):
-                passages.append((anchor, unescape(re.sub(r"(<[^>]*>)+", " · ", row)).strip(" ·")))
+                passages.append((anchor, _words(unescape(re.sub(r"(<[^>]*>)+", " · ", row)))))
         elif holder is not None and holder["ids"]:
-            passages.append((holder["ids"][0], " ".join(node.astext().split())))
+            passages.append((holder["ids"][0], _words(node.astext())))
     app.env.metadata[app.env.docname]["passages"] = passages
+
+
+def _words(text: str) -> str:
+    return " ".join(text.split()).strip(" ·")
 
 
 def _write(app: Sphinx, error: Exception | None) -> None:

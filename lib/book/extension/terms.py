@@ -59,7 +59,10 @@ class LinkTerms(SphinxPostTransform):
         return link
 
     def _link_forward(self, page: str) -> None:
-        waiting = {key for key in self.anchors if len(key) >= TECHNICAL}
+        part = page.rpartition("/")[0]
+        own = (m.get("terms", ()) for p, m in self.env.metadata.items() if p.startswith(part))
+        here = set().union(*own)  # in the other part, "information" is an everyday word
+        waiting = {k for k in self.anchors if len(k) >= TECHNICAL and (k in here or " " in k)}
         for node in list(_definitions(page, self.document)):
             if (key := _key(node.astext())) in self.anchors:
                 node.replace_self(self._to(GLOSSARY, self.anchors[key], node.deepcopy()))

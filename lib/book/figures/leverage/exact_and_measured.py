@@ -27,5 +27,5 @@ def view(*, log_sd: float) -> View:
     return picture, {
         "Median count": num(middle, 1),
         "Nine designs in ten": f"{num(low, 0)} to {num(high, 0)}",
-        "With a leverage above ½": pct(designs.above(0.5), 0),
+        "With a leverage above\xa0½": pct(designs.above(0.5), 0),
     }

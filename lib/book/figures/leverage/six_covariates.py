@@ -33,7 +33,7 @@ def one_draw(designs: Designs, share: float, count: float) -> Picture:
         ax.axvspan(*np.quantile(values, [0.005, 0.995]), color=PALE, alpha=0.5, linewidth=0)
         histogram(ax, values, np.linspace(0, end, 41), RED)
         ax.axvline(drawn, color=INK, linewidth=1.5)
-    left.set_xlabel("Largest share")
+    left.set(xlabel="Largest share", xticks=[0, 0.4, 0.8])
     right.set_xlabel("Effective points")
     percent(left.xaxis)
     return picture

@@ -13,9 +13,9 @@ def view(*, family: str, n: int, level: float) -> View:
     """The largest leverage of normal designs and of another family, and the line between them."""
     normal, other, limit = long_run("normal", n), long_run(family, n), threshold(n, level=level)
     picture, ax = canvas("Two histograms of the largest leverage, cut by a vertical threshold.")
-    for designs, colour in (normal, PALE), (other, COLOURS[family]):
+    for designs, colour in (other, COLOURS[family]), (normal, PALE):
         histogram(ax, designs.largest_leverage, np.geomspace(0.003, 1, 70), colour)
-    ax.legend(["normal", LABELS[family]], loc="upper left", ncols=2, borderaxespad=0)
+    ax.legend([LABELS[family], "normal"], loc="upper left", ncols=2, borderaxespad=0)
     ax.plot([limit, limit], [0, 1.12], color=INK, linewidth=1.5)
     note(ax, "flagged", limit, 1.07)
     log_x(ax, [0.003, 0.01, 0.03, 0.1, 0.3, 1])

@@ -53,7 +53,7 @@ def view(
     for name, curve in (curves | {"report": report.corrected}).items():
         axes.plot(reached, np.interp(reached, x, curve), **LOOKS[name], markevery=[-1], label=name)
         miss = curve[report.chosen].mean() / report.reading - exact_share(shape, 0.01)
-        usual = f" (long run {num(long_run[population][name].error, 2)})" if long_run else ""
+        usual = f" (long\xa0run\xa0{num(long_run[population][name].error, 2)})" if long_run else ""
         numbers[f"Miss: {name}"] = num(abs(miss), 2) + usual
     axes.set(xlim=(0, 4.6), ylim=(-0.3, 5.5), xlabel="reading", ylabel="corrected score")
     axes.legend(loc="upper left", labelspacing=0.25)

@@ -47,4 +47,4 @@ def view(*, studies: int, draws: str, rng: np.random.Generator) -> View:
     axes.locator_params("y", nbins=4, integer=True)
     counts = clear.sum(), (abs(gaps - gap) > 2 * errors).sum()
     rows = zip(("Above zero", "Miss the gap"), counts, long_run(studies, paired), strict=True)
-    return picture, {name: f"{k} of 20 (long run {pct(rate, 0)})" for name, k, rate in rows}
+    return picture, {name: f"{k} of 20 (long\xa0run\xa0{pct(p, 0)})" for name, k, p in rows}

@@ -10,19 +10,21 @@ from lib.selection import RELIABILITY, Kernel, follow_up, group_size, simulate
 
 
 def view(*, n: int, depth: float) -> View:
-    first, _, second = follow_up("normal", n=n, depth=depth, studies=400)
-    kernel = simulate("normal", {"": Kernel()}, n=n, depth=depth, studies=400)[""]
+    first, _, second = follow_up("normal", n=n, depth=depth)
+    kernel = simulate("normal", {"": Kernel()}, n=n, depth=depth)[""]
     kept = second / first
     picture, ax = canvas(f"Share kept against its forecast, for {n:,} readings: a level cloud.")
-    ax.plot(kernel.shares, kept, ".", color=BLUE, alpha=0.5, markeredgewidth=0)
+    ax.plot(kernel.shares[:400], kept[:400], ".", color=BLUE, alpha=0.5, markeredgewidth=0)
     ax.axhline(RELIABILITY, **RULE)
     ax.plot([0, 1.2], [0, 1.2], color=BLUE, linewidth=1)
     note(ax, "rule", 1.2, RELIABILITY, -1, -9, color=GREY)
-    note(ax, "kernel", 1.12, 1.12, -8, 2, color=BLUE)
+    note(ax, "perfect", 1.12, 1.12, -8, 2, color=BLUE)
     ax.set(xlim=(0, 1.2), ylim=(0, 1.2), xlabel="share forecast by the kernel", ylabel="share kept")
     return picture, {
         "People selected": group_size(n, depth),
         "Error of the kernel": kernel.error,
         "Spread of what is kept": spread(kept),
-        "Correlation": Estimate(np.corrcoef(kernel.shares, kept)[0, 1], kept.size**-0.5),
+        "Correlation of the dots": Estimate(
+            np.corrcoef(kernel.shares, kept)[0, 1], kept.size**-0.5
+        ),
     }

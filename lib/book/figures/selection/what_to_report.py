@@ -30,7 +30,7 @@ def view(*, n: int, estimator: str) -> View:
     for name, (colour, x, side) in looks.items():
         counts, _ = np.histogram(simulate(name, n=n)[estimator].shares.clip(0, 1.6), edges)
         axes.stairs(counts, edges, fill=True, color=colour, alpha=0.55)
-        axes.text(x, 0.7, f"{name}\nstudies", color=colour, ha=side, transform=axes.transAxes)
+        axes.text(x, 0.8, f"{name} studies", color=colour, ha=side, transform=axes.transAxes)
     upright(axes, threshold.value, "alarm")
     axes.set(xlim=(0, 1.6), ylim=(0, 399), xticks=[0, 0.4, 0.8, 1.2, 1.6], ylabel="studies")
     axes.set_xlabel("estimated share kept")
