@@ -5,7 +5,14 @@ import os
 import platform
 import sys
 
-SUITES = ("selection_studies", "design_report", "selection_report", "interfaces", "book_build")
+SUITES = (
+    "selection_studies",
+    "design_report",
+    "selection_report",
+    "interfaces",
+    "live_sliders",
+    "book_build",
+)
 
 if __name__ == "__main__":
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle threads spin, and would count as work

@@ -11,11 +11,15 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.timing import Row, beside, seconds, shown
-from lib import design_report
 from lib.book.upload import design_upload, selection_upload
 
 SLOPES = Path(sys.executable).with_name("slopes")
 DESIGN = "--x", "a", "b", "--y", "y", "--label", "id"
+# The report's own time includes loading it. Starting Python and NumPy counts as reading.
+REPORT = """import sys, numpy, lib
+a, b, y = numpy.load(sys.argv[1])
+print(lib.design_report({"a": a, "b": b}, y))"""
+ROUNDS = 5
 
 
 def _frame(n: int) -> pd.DataFrame:
@@ -46,17 +50,19 @@ def measure() -> Iterator[Row]:
         ):
             frame = _frame(n)
             (frame.to_csv if path == csv else frame.to_excel)(path, index=False)
-            report = seconds(partial(design_report, ["a", "b"], "y", data=frame))
-            ours = _process(SLOPES, "design", path, *DESIGN, repeats=1)
-            code = f"import pandas; pandas.{reader}({str(path)!r})"
-            work = f"The command, {n:,} rows of {path.suffix[1:]}, less {shown(report)} to report"
-            yield beside(
-                work,
-                ours - report,
-                f"`{reader}`",
-                _process(sys.executable, "-c", code, repeats=1),
-                target,
+            np.save(arrays := Path(folder, "a.npy"), frame[["a", "b", "y"]].to_numpy().T)
+            peer = sys.executable, "-c", f"import pandas; pandas.{reader}({str(path)!r})"
+            commands = (
+                (SLOPES, "design", path, *DESIGN),
+                (sys.executable, "-c", REPORT, arrays),
+                peer,
             )
+            # In turn, so that a slow spell of the machine falls on all three alike.
+            runs = [[_process(*each, repeats=0) for each in commands] for _ in range(ROUNDS)]
+            whole, report, theirs = np.median(runs, axis=0)
+            report -= _process(sys.executable, "-c", "import numpy")
+            work = f"The command, {n:,} rows of {path.suffix[1:]}, less {shown(report)} to report"
+            yield beside(work, whole - report, f"`{reader}`", theirs, target)
     forms = selection_upload(), design_upload()
     times = tuple(seconds(form.try_example.click) for form in forms)  # type: ignore[attr-defined, assignment]
     yield (

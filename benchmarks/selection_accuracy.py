@@ -1,15 +1,16 @@
 """The error and the coverage of selection_report, for the top 1% of a study."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy import stats
 
-from lib.further.shapes import SHAPES, shape, with_heavy_error
+from lib.further.shapes import SHAPES, Mixture, shape, with_heavy_error
 from lib.further.trials import Trial, pooled_error, simulate_report
 from lib.montecarlo import mean
 from lib.reports.digits import num, pct
-from lib.selection import POPULATIONS, Population
+from lib.selection import ERROR_VARIANCE, POPULATIONS, Population
 
 Row = tuple[str, str, str, str]
 
@@ -53,6 +54,8 @@ UNSEEN = {
     "long left tail, short right": ((0.8, stats.uniform(-1, 2)), (0.2, stats.t(5, -2, 1.5))),
     "contaminated normal": ((0.95, stats.norm()), (0.05, stats.norm(0, 2.5))),
 }
+# One error in fifty is eight times the usual size.
+SLIPS = Mixture((0.98, stats.norm()), (0.02, stats.norm(0, 8)), variance=ERROR_VARIANCE)
 
 
 def measure() -> Iterator[Row]:
@@ -65,6 +68,8 @@ def measure() -> Iterator[Row]:
     yield from _rows("Other shapes, unseen", unseen, 0.07, studies=400)
     yield from _rows("200 retests", list(POPULATIONS.values()), 0.14, studies=100, retests=200)
     yield from _rows("200 retests, t error", heavy, 0.14, studies=200, retests=200)
+    slipping = [replace(p, name=f"{p.name} with slips", error=SLIPS) for p in POPULATIONS.values()]
+    yield from _rows("200 retests, slips", slipping, None, studies=100, retests=200)
     for n in (250, 4000, 16000):
         yield from _rows(f"{n:,} readings", list(SHAPES.values()), None, studies=100, n=n)
 

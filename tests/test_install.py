@@ -25,6 +25,7 @@ def run(*command, cwd):
     """Run with nothing in the environment that points back at the checkout."""
     leads_back = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "PYTHONPATH", "VIRTUAL_ENV")
     env = {name: value for name, value in os.environ.items() if name not in leads_back}
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command would compile the packages again
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
     return done.stdout
@@ -124,16 +125,7 @@ def test_downloaded_notebooks_run_with_only_the_usual_packages(repository, tmp_p
     """Between them, these use the core, the datasets, a report, a formula and a form."""
     locked = run(UV, "export", "--frozen", "--no-hashes", "--no-emit-project", cwd=repository)
     (tmp_path / "locked.txt").write_text(locked)
-    usual = [
-        "numpy",
-        "scipy",
-        "pandas",
-        "matplotlib",
-        "seaborn",
-        "ipywidgets",
-        "ipykernel",
-        "nbclient",
-    ]
+    usual = ["seaborn", "scipy", "pyarrow", "ipywidgets", "ipykernel", "nbclient"]  # as in Colab
     run(UV, "venv", "--seed", "--python", sys.executable, "env", cwd=tmp_path)
     run(UV, "pip", "install", "--python", "env", "-c", "locked.txt", *usual, cwd=tmp_path)
     names = "leverage/01-information-shares", "leverage/13-real-designs", "leverage/14-clusters"

@@ -32,9 +32,10 @@ class Studies:
 
 
 def degrees_of_freedom(x: Array) -> Array:
-    """Satterthwaite's degrees of freedom for HC2, as Bell and McCaffrey (BM) give them.
+    r"""Satterthwaite's degrees of freedom for HC2, as Bell and McCaffrey (BM) give them.
 
-    This is for one covariate, where the hat matrix is 1/n + d_i d_k / Sxx.
+    This is for one covariate, where the hat matrix is
+    :math:`1/n + (x_i - \bar x)(x_k - \bar x) / S_{xx}`.
 
     >>> print(degrees_of_freedom(np.array([0, 0, 0, 1, 1, 1])).round(6))
     4.0

@@ -17,13 +17,13 @@ from lib.selection.populations import SCORE_VARIANCE, Law, as_population
 
 
 class Mixture:
-    """Laws mixed in given proportions, then shifted and scaled like the book's true scores."""
+    """Laws mixed in given proportions, then shifted to mean 0 and scaled to ``variance``."""
 
-    def __init__(self, *parts: tuple[float, Law]) -> None:
-        self.parts = parts
+    def __init__(self, *parts: tuple[float, Law], variance: float = SCORE_VARIANCE) -> None:
+        self.parts, self.variance = parts, variance
         self.centre = sum(w * law.mean() for w, law in parts)
-        variance = sum(w * (law.var() + (law.mean() - self.centre) ** 2) for w, law in parts)
-        self.scale = math.sqrt(variance / SCORE_VARIANCE)
+        unscaled = sum(w * (law.var() + (law.mean() - self.centre) ** 2) for w, law in parts)
+        self.scale = math.sqrt(unscaled / variance)
 
     def pdf(self, x: Array) -> Any:
         return self.scale * sum(w * law.pdf(self.centre + self.scale * x) for w, law in self.parts)
@@ -39,7 +39,7 @@ class Mixture:
         return (draws - self.centre) / self.scale
 
     def var(self) -> float:
-        return SCORE_VARIANCE
+        return self.variance
 
     def support(self) -> tuple[float, float]:
         ends = (np.array([law.support() for _, law in self.parts]) - self.centre) / self.scale

@@ -39,7 +39,7 @@ class GrowingSpline(Tweedie):
 
 
 def degrees_of_freedom(n: int) -> int:
-    """How many ways the curve can bend with ``n`` readings: 1.5 × n^(1/5), rounded.
+    """How many ways the curve can bend with ``n`` readings: :math:`1.5 n^{1/5}`, rounded.
 
     >>> [degrees_of_freedom(n) for n in (250, 1000, 4000, 16000)]
     [5, 6, 8, 10]

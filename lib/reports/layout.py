@@ -12,6 +12,8 @@ from lib.reports.spelling import printable
 if TYPE_CHECKING:
     from lib.reports.plotting import Picture
 
+LINE = 72  # characters, which fit a terminal and a notebook's cell
+
 PAGE_STYLE = """
 body { font: 17px/1.55 system-ui, sans-serif; color: #222; max-width: 44rem; margin: 2rem auto;
        padding: 0 1rem; overflow-wrap: break-word }
@@ -85,7 +87,7 @@ class Report(ABC):
 
     def __repr__(self) -> str:
         blocks = (
-            textwrap.fill(printable(block), 88) if isinstance(block, str) else repr(block)
+            textwrap.fill(printable(block), LINE) if isinstance(block, str) else repr(block)
             for block in self.blocks()
         )
         return "\n\n".join([f"{self.title}\n{'=' * len(self.title)}", *blocks])

@@ -95,7 +95,7 @@ class Kernel(Tweedie):
         as_positive(self.factor, "the bandwidth factor")
 
     def silverman(self, sd: Array | float, iqr: Array | float, n: int) -> Array:
-        """Silverman's rule: ``factor`` × min(s.d., IQR / 1.34) × n^(−1/5)."""
+        """Silverman's rule: ``factor`` × min(s.d., IQR / 1.34) × :math:`n^{-1/5}`."""
         return self.factor * np.where(iqr > 0, np.minimum(sd, iqr / 1.34), sd) * n**-0.2
 
     def bandwidth(self, readings: Array) -> Array:

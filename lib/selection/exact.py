@@ -32,7 +32,7 @@ def density(population: str | Population, x: ArrayLike) -> Array:
 def regression(population: str | Population, x: ArrayLike) -> Array:
     r"""The mean true score of those who read ``x``, by Bayes' theorem.
 
-    .. math:: E[\theta \mid x] = \int \theta\, g(\theta)\,\phi(x - \theta)\,d\theta \,/\, f(x)
+    .. math:: E[\theta \mid x] = \frac{\int \theta\, g(\theta)\,\phi(x - \theta)\,d\theta}{f(x)}
 
     Examples
     --------

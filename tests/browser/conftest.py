@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -34,7 +35,7 @@ def visit(browser):
 
         context = browser.new_context(viewport={"width": width, "height": 800}, **options)
         contexts.append(context)
-        context.route(lambda address: not address.startswith(home), stay_home)
+        context.route(re.compile(f"^(?!{re.escape(home)})"), stay_home)
         page = context.new_page()
         if strict:
             page.on("pageerror", lambda error: troubles.append(str(error)))

@@ -116,5 +116,6 @@ def test_a_message_names_the_control_that_settles_it():
 def test_the_site_gets_a_note_and_no_dead_widget(monkeypatch, upload):
     monkeypatch.setenv(BUILDING, "1")
     note = upload()
-    assert f"slopes {upload.__name__.removesuffix('_upload')} " in note._repr_html_()
+    shown = re.sub("<[^>]*>", "", note._repr_html_())
+    assert f"slopes {upload.__name__.removesuffix('_upload')} " in shown
     assert not hasattr(note, "_repr_mimebundle_")

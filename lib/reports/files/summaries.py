@@ -27,6 +27,7 @@ FINER = 100  # times less likely in data is a number with more decimals than its
 DISAGREEMENT = 10  # what a column that agrees with nothing multiplies that chance by
 AT_FOOT = 12  # rows tried as summaries of the whole table
 MOST_TRIED = 50  # coincidences looked into in one stretch of rows
+MOST_PLACES = 12  # decimal places that a number is taken to have
 BLOCK = 16_000  # rows that stay in the cache
 
 
@@ -102,9 +103,9 @@ class _Columns:
 
 def _last_digit(x: Array) -> Array:
     """The worth of the last decimal place that each number needs."""
-    places = np.full(x.shape, 12.0)
-    for place in range(11, -1, -1):
-        places[abs(x - x.round(place)) <= 1e-13 * abs(x)] = place
+    shifted = x[..., None] * 10.0 ** np.arange(MOST_PLACES)
+    whole = abs(shifted - np.rint(shifted)) <= 1e-13 * abs(shifted)
+    places = np.where(whole.any(axis=-1), whole.argmax(axis=-1), MOST_PLACES)
     return np.where(np.isnan(x), np.nan, 10.0**-places)
 
 

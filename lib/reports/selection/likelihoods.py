@@ -15,7 +15,8 @@ Cells = NDArray[np.intp]
 Curve = Callable[..., Any]
 
 ROOT_TWO_PI = np.sqrt(2 * np.pi)
-GROSS_ERROR = 0.005  # the share of errors, such as typing slips, from a Cauchy law 3 sizes wide
+GROSS_ERROR = 0.005  # a guess at the share of errors, such as typing slips, that are Cauchy
+GROSS_WIDTH, MOST_GROSS = 3, 0.1  # that law's scale, in error sizes; and the largest share
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,8 +146,10 @@ class Measurements(Likelihood):
     first: Array
     limits: tuple[float, float]
 
-    def at_limit(self, reading: Array) -> Array:
+    def at_limit(self, reading: Array) -> Any:
         """1 at the ceiling, −1 at the floor, and otherwise 0."""
+        if self.limits == (-np.inf, np.inf):
+            return np.float64(0)
         return 1.0 * (reading >= self.limits[1]) - (reading <= self.limits[0])
 
     def true_score(self, theta: Array, phi: Array) -> Array:
@@ -208,7 +211,8 @@ class LearntError(Measurements):
     """Error from Johnson's S_U family, with mean 0 and a size that may follow the level.
 
     φ holds the retests' drift; the log size, with its slope and curvature in the normal score of
-    the level; and the log tail weight and the skew. Retests may be chosen by their first reading.
+    the level; the log tail weight and the skew; and the log odds of a gross error, less the guess.
+    Retests may be chosen by their first reading.
     """
 
     second: Array  # NaN where there is none
@@ -216,7 +220,7 @@ class LearntError(Measurements):
     least_size: float  # or rounded readings would pass for exact ones
     normal_score: Curve
 
-    prior_scales: tuple[float, ...] = (30, 1, 0.04, 0.01, 0.6, 0.12)
+    prior_scales: tuple[float, ...] = (30, 1, 0.04, 0.01, 0.6, 0.12, 1)
     averaged: ClassVar[int | None] = 4  # heavy tails in the error look much like those in scores
     USUAL_TAIL: ClassVar[float] = 0.35  # 0 is normal, and 0.65 is like t on 4 degrees of freedom
 
@@ -228,11 +232,14 @@ class LearntError(Measurements):
 
     def width(self, phi: Array) -> Array:
         lone = np.isnan(self.second)
-        unbounded = self.at_limit(self.first) * np.where(lone, 1, self.at_limit(self.second))
-        return np.where(unbounded, np.inf, self._size(self.x, phi) / np.sqrt(2 - lone))
+        width = self._size(self.x, phi) / np.sqrt(2.0 - lone)
+        if (side := self.at_limit(self.first)).any():
+            width[side * np.where(lone, 1, self.at_limit(self.second)) != 0] = np.inf
+        return width
 
     def log_density(self, theta: Array, phi: Array) -> Array:
-        size, again = self._size(theta, phi), ~np.isnan(self.second)
+        size, lone = self._size(theta, phi), np.isnan(self.second)
+        again = np.flatnonzero(~lone) if lone.any() else slice(None)
         both = self._one_reading(self.first, theta, size, phi)
         drifted = theta[again] + phi[0] * self.size
         both[again] += self._one_reading(self.second[again], drifted, size[again], phi)
@@ -247,24 +254,26 @@ class LearntError(Measurements):
         """The a and c of the error, which is sinh(a Z + c), centred and scaled."""
         return self.USUAL_TAIL * np.exp(min(phi[4], 1.3)), np.clip(phi[5], -4, 4)
 
+    def gross_share(self, phi: Array) -> float:
+        return MOST_GROSS * special.expit(phi[6] + special.logit(GROSS_ERROR / MOST_GROSS))
+
     def _size(self, theta: Array, phi: Array) -> Array:
         z = self.normal_score(theta)
         log_size = np.clip(phi[1] + z * (phi[2] + phi[3] * z) - phi[3], -12, 12)
         return np.sqrt(np.exp(2 * log_size) * self.size**2 + self.least_size**2)
 
     def _one_reading(self, reading: Array, theta: Array, size: Array, phi: Array) -> Array:
-        tail, skew = self.shape(phi)
-        stretch = tail * np.cosh(skew) / size
-        error = reading[:, None] - theta
+        (tail, skew), share = self.shape(phi), self.gross_share(phi)
+        error, stretch = (reading[:, None] - theta) / size, tail * np.cosh(skew)
         y = error * stretch + np.exp(tail**2 / 2) * np.sinh(skew)
         root = np.sqrt(1 + y * y)
         z = (np.copysign(np.log(abs(y) + root), y) - skew) / tail
-        density = np.exp(np.maximum(-z * z / 2, -600)) * stretch / (tail * ROOT_TWO_PI * root)
-        gross = GROSS_ERROR * 3 / np.pi * size / (9 * size * size + error * error)
-        log_density = self._censored(np.log(density + gross), reading, z)
+        height = (1 - share) * stretch / (tail * ROOT_TWO_PI)
+        density = np.exp(np.maximum(-0.5 * z * z, -600)) * height / root
+        density += share * GROSS_WIDTH / np.pi / (GROSS_WIDTH**2 + error * error)
+        log_density = self._censored(np.log(density / size), reading, z)
         if (side := self.at_limit(reading)).any():
-            beyond = np.arctan2(3 * size, side[:, None] * error)[side != 0] / np.pi
-            log_density[side != 0] = np.logaddexp(
-                log_density[side != 0], np.log(GROSS_ERROR * beyond)
-            )
+            beyond = np.arctan2(GROSS_WIDTH, side[:, None] * error)[side != 0] / np.pi
+            usual = log_density[side != 0] + np.log1p(-share)
+            log_density[side != 0] = np.logaddexp(usual, np.log(share * beyond + 1e-300))
         return log_density

@@ -228,11 +228,13 @@ class Results:
         if not isinstance(data, LearntError):
             return None
         heavy = [data.shape(each.model.phi)[0] > HEAVY_TAIL for each in self._posterior.fits]
+        gross = [data.gross_share(each.model.phi) for each in self._posterior.fits]
         return {
             "count": int((~np.isnan(data.second)).sum()),
             "error_sd": float(self.error_sd[0]),
             "drift": self._drift,
             "heavy_tails": float(self._posterior.weights @ heavy),
+            "gross_errors": float(self._posterior.weights @ gross),
             "shift": float(self._misfit[0]),
         }
 

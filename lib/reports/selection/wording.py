@@ -78,16 +78,15 @@ def _verdict(s: Summary) -> str:
     if s["share_kept"] is None:
         return "The group's mean reading is that of all units, so there is no lead to keep."
     none = "The interval reaches the mean of all units, so no lead is shown to be real. "
+    verb = "exceeds" if s["gap_exceeds_noise"] else "is within"
+    gap = f"The gap between the estimate and the rule {verb} noise."
+    if s["gap_exceeds_noise"] and s["interval"][0] < s["rule_expected"] < s["interval"][1]:
+        gap += " The interval holds both, because it also allows for the group's own luck."
     tail = (
         f" The tail rests on {_counted(s['tail_readings'], 'reading')}: the group's, and any "
         "within one error s.d. of the cut."
     )
-    return (
-        f"{none * (not s['lead_is_real'])}The gap between the estimate and the rule "
-        f"{'exceeds' if s['gap_exceeds_noise'] else 'is within'} noise."
-        + tail
-        * (s["side"] != "group")
-    )
+    return none * (not s["lead_is_real"]) + gap + tail * (s["side"] != "group")
 
 
 def _follow_up(s: Summary) -> str:
@@ -111,10 +110,15 @@ def _error(s: Summary, report: Results) -> str:
     else:
         words = [
             f"{r['count']:,} retests put the error s.d. at {r['error_sd']:.3g}, and the chance "
-            f"that its tails are heavy at {pct(r['heavy_tails'], 0)}. A unit's own retest counts "
-            f"towards its score. Second readings drift by {_score(r['drift'], s)}, which is not "
-            "counted as error; true scores are on the first readings' scale."
+            f"that its tails are heavy at {pct(r['heavy_tails'], 0)}. About "
+            f"{pct(r['gross_errors'])} of readings may be gross errors, so a far reading with no "
+            "retest has a wide interval. A unit's own retest counts towards its score."
         ]
+        if (drift := _score(r["drift"], s)).strip("0.e+"):
+            words += [
+                f"Second readings drift by {drift}, which is not counted as error; true scores are "
+                "on the first readings' scale."
+            ]
         if abs(r["shift"]) > np.ptp(s["interval"]) / 8:
             words += [f"The group's retests overrule the model, by {_score(r['shift'], s)}."]
     if s["inferred_df"]:

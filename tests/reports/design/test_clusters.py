@@ -260,3 +260,10 @@ def test_a_test_inside_c_is_not_taken_for_a_column_of_many_levels():
     report = design_report("y ~ C(x > 0)", data={"x": x, "y": y})
     gap = y[x > 0].mean() - y[x <= 0].mean()
     assert found(report, "C(x > 0)[T.True]", "estimate") == pytest.approx([gap])
+
+
+def test_the_printed_report_names_its_factors_and_clusters():
+    words = " ".join(str(design_report(FORMULA, data=panel(), cluster="state")).split())
+    assert "state (14 levels) and year (11 levels)" in words and "14 clusters, by state" in words
+    assert "effective clusters largest share in cluster" in words
+    assert "CR2, clustered by state" in words

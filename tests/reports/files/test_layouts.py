@@ -10,6 +10,7 @@ import pytest
 from lib.reports.files import sheets
 from lib.reports.files.delimited import LargeText
 from lib.reports.files.reports import design_from, selection_from
+from lib.reports.files.rows import Source
 from lib.reports.files.sheets import read_sheets
 
 RNG = np.random.default_rng(0)
@@ -84,7 +85,7 @@ def test_ordinary_rows_are_hardly_ever_taken_for_summaries(n):
         x = [rng.integers(1, 6, n), rng.normal(50, 9, n).round(), rng.lognormal(size=n).round(2)]
         y = [rng.poisson(4, n), rng.normal(size=n).round(1)][study % 2]
         file = text(["x", "y"], *zip(x[study % 3], y, strict=True))
-        lost += bool(report(file)["left_out"])
+        lost += bool(Source(read_sheets(file.encode(), "a.csv"), ["x", "y"]).left_out)
     assert lost <= 1
 
 

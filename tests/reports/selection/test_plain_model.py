@@ -1,5 +1,7 @@
 """The model written out plainly: SciPy's laws, every unit on its own, and a general optimiser."""
 
+from functools import lru_cache
+
 import numpy as np
 import pytest
 from scipy import optimize, special, stats
@@ -80,9 +82,13 @@ def test_fisher_scoring_finds_the_mode_that_a_general_optimiser_does(plain):
         eta[free] = z * start.prior_scales[free]
         return eta, special.softmax(np.log(base) + basis @ beta), z, beta
 
+    @lru_cache(maxsize=8)  # most of the optimiser's steps change only the prior
+    def likelihood(*eta):
+        return plain.likelihood(plain.scores(start, eta))
+
     def loss(values):
         eta, prior, z, beta = unpacked(values)
-        density = plain.likelihood(plain.scores(start, eta)) @ prior
+        density = likelihood(*eta) @ prior
         return beta @ beta / 2 - np.log(density).sum() - stats.cauchy.logpdf(z).sum()
 
     slow = optimize.minimize(loss, np.zeros(free.size + basis.shape[1]), method="L-BFGS-B")

@@ -239,6 +239,17 @@ def test_a_units_own_retest_counts():
     assert slip.expected == pytest.approx(101, abs=5) and not slip.lead_is_real
 
 
+def test_the_share_of_gross_errors_is_learnt_from_the_retests():
+    rng = np.random.default_rng(0)
+    clean = rng.normal(rng.normal(size=1500), 1, (2, 1500))
+    slips = 3 * rng.standard_cauchy((2, 1500)) * (rng.random((2, 1500)) < 0.04)
+    none, some = (
+        selection_report(x, retest=second, top=0.01).to_dict()["retests"]["gross_errors"]
+        for x, second in (clean, clean + slips)
+    )
+    assert none < 0.003 and some == pytest.approx(0.04, abs=0.02)
+
+
 def test_a_groups_retests_overrule_a_model_that_does_not_fit_them():
     """A tenth of units give a reading of 0 half the time, so their mean reading is 35."""
     rng = np.random.default_rng(0)

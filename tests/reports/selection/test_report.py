@@ -209,7 +209,7 @@ def test_retests_teach_the_size_and_separate_drift():
 @pytest.mark.slow
 def test_retests_teach_heavy_tails(name):
     trial = simulate_report(
-        with_heavy_error(name), studies=12, retests=200, rng=np.random.default_rng(0)
+        with_heavy_error(name), studies=36, retests=200, rng=np.random.default_rng(0)
     )
     assert trial.error.value < 0.16
     assert trial.coverage.value > 0.8
@@ -305,3 +305,13 @@ NAN = float("nan")
 def test_bad_input(changes, message):
     with pytest.raises(ValueError, match=message):
         selection_report(**{"readings": [1, 2, 3, 5], "error_sd": 1, "top": 0.25, **changes})
+
+
+@pytest.mark.parametrize("drift", [0, 5])
+def test_the_printed_report_mentions_a_drift_only_if_there_is_one(drift):
+    true = np.tile(np.random.default_rng(0).normal(50, 10, 150), 2)
+    error = np.random.default_rng(1).normal(0, 8, (2, 150))
+    x, second = true + error.ravel(), true + error[::-1].ravel() + drift
+    words = " ".join(str(selection_report(x, retest=second, top=0.01)).split())
+    assert "300 retests put the error s.d." in words and "may be gross errors" in words
+    assert ("drift by" in words) == ("drift by 5" in words) == bool(drift)

@@ -1,0 +1,57 @@
+"""A redraw under a kernel: each slider's ends and live values, in the largest study on offer."""
+
+import re
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import jupytext
+
+from benchmarks.timing import Row, seconds, shown
+from lib.book.explorer.scene import Scene
+
+CHAPTERS = sorted(Path(__file__).parents[1].glob("chapters/*/*.md"))
+
+
+def scenes(path: Path) -> list[Scene]:
+    """A chapter's explorers. Its other cells run only as far as the explorers need their names."""
+    found, names = list[Scene](), dict[str, Any]()
+    cells = [cell.source for cell in jupytext.read(path).cells if cell.cell_type == "code"]
+    exec(cells[0], names)
+    names["explore"] = lambda draw, hint, **sliders: found.append(Scene(draw, hint, sliders))
+    done = 1
+    for place in (k for k, cell in enumerate(cells) if re.search(r"^explore\(", cell, re.M)):
+        try:
+            exec(cells[place], names)
+        except NameError:
+            exec("\n".join(cells[done : place + 1]), names)
+            done = place + 1
+    return found
+
+
+def _redraw(scene: Scene, setting: dict[str, Any]) -> None:
+    scene.view(setting)[0].svg()
+
+
+def measure() -> Iterator[Row]:
+    times = []
+    for path in (path for path in CHAPTERS if "explore(" in path.read_text("utf-8")):
+        with redirect_stdout(None):
+            found = scenes(path)
+        for scene in found:
+            sliders = dict(scene.sliders)
+            start = scene.start | (
+                {"n": max(sliders.pop("n").live_values)} if "n" in sliders else {}
+            )
+            moves = [
+                {k: v} for k, s in sliders.items() for v in (s.values[0], s.values[-1], *s.live)
+            ]
+            _redraw(scene, scene.start)  # as the notebook has, before any slider can move
+            for move in [{}, *moves]:
+                times.append((seconds(partial(_redraw, scene, start | move), 0), path.stem))
+    slowest, chapter = max(times)
+    work = f"A live slider's first redraw, over {len(times)} settings: median; slowest ({chapter})"
+    yield work, f"{shown(median(t for t, _ in times))}; {shown(slowest)}", "", "(0.5 s)"
