@@ -11,7 +11,14 @@ import numpy as np
 from scipy import special
 
 from lib.montecarlo import Array
-from lib.reports.selection.likelihoods import Counts, Curve, LearntError, StatedError
+from lib.reports.selection.likelihoods import (
+    GROSS_WIDTH,
+    MOST_GROSS,
+    Counts,
+    Curve,
+    LearntError,
+    StatedError,
+)
 from lib.reports.selection.posterior import Mask, Posterior, normal_prior
 
 FEWEST_FOR_PATTERNS = 20  # with fewer units, error s.d.s are taken as they are stated
@@ -23,6 +30,8 @@ SAMPLE = 4000  # units enough to see a pattern in
 WHOLE = 0.6  # the mean of cos(2πk) over implied counts k, beyond which they are whole numbers
 DF_TRIED = np.array([1, 2, 3, 4, 5, 7, 9, 14, 19, 29, np.inf])
 PRIOR_DF_TRIED = np.geomspace(1, 3000, 20)
+WILD = 8  # error sizes between two readings, beyond which one of them is a gross error
+USUAL_GROSS = 0.005  # the guess at their share, unless wild pairs show more
 STRONG = 5.0  # a log Bayes factor
 SMALLEST, LARGEST = 1e-12, 1e9  # error s.d.s over the readings' spread: exact, and saying nothing
 
@@ -61,17 +70,24 @@ def from_retests(x: Array, second: Array) -> Correction:
     second = second - drift
     # Of two readings that disagree wildly, the likelier is the one nearer the other units'.
     own = np.where(abs(second) < abs(first), second, first)
-    own = np.where(abs(second - first) < 8 * size, (first + second) / 2, own)
+    own = np.where(abs(second - first) < WILD * size, (first + second) / 2, own)
     z = np.linspace(-1, 1, 9) * min(3.0, -special.ndtri(2 / max(x.size, 10)))
     levels = np.quantile(first, special.ndtr(z)) + 0.2 * size * z
     data = LearntError(
         x=own, sd=size / np.sqrt(2 - np.isnan(second)), w=0 * own, count=np.ones(x.size),
         first=first, second=second, limits=limits, size=size,
-        least_size=max(0.45 * grain, size / 100), normal_score=partial(np.interp, xp=levels, fp=z),
+        least_size=max(0.45 * grain, size / 100), gross=_gross_share(distance / size),
+        normal_score=partial(np.interp, xp=levels, fp=z),
     )  # fmt: skip
     posterior = Posterior(data)
     sd = np.full(x.size, unit * np.sqrt(posterior.error_variance.mean()))
     return Correction(posterior, "retests", sd, origin, unit, None, unit * drift, unit * size)
+
+
+def _gross_share(changes: Array) -> float:
+    """The share of gross errors that would give this many wild pairs."""
+    seen = 2 * np.arctan(GROSS_WIDTH / WILD) / (np.pi / 2)  # for each pair, if all were gross
+    return float(np.clip((changes > WILD).mean() / seen, USUAL_GROSS, MOST_GROSS / 2))
 
 
 def from_error_sd(x: Array, sd: Array, df: Array | None) -> Correction:

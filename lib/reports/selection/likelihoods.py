@@ -15,8 +15,8 @@ Cells = NDArray[np.intp]
 Curve = Callable[..., Any]
 
 ROOT_TWO_PI = np.sqrt(2 * np.pi)
-GROSS_ERROR = 0.005  # a guess at the share of errors, such as typing slips, that are Cauchy
-GROSS_WIDTH, MOST_GROSS = 3, 0.1  # that law's scale, in error sizes; and the largest share
+GROSS_WIDTH = 3  # in error sizes: the scale of the Cauchy law of gross errors, such as typing slips
+MOST_GROSS = 0.1  # their largest share
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -219,6 +219,7 @@ class LearntError(Measurements):
     size: float  # a first guess
     least_size: float  # or rounded readings would pass for exact ones
     normal_score: Curve
+    gross: float  # a first guess at the share of errors that are gross
 
     prior_scales: tuple[float, ...] = (30, 1, 0.04, 0.01, 0.6, 0.12, 1)
     averaged: ClassVar[int | None] = 4  # heavy tails in the error look much like those in scores
@@ -255,7 +256,7 @@ class LearntError(Measurements):
         return self.USUAL_TAIL * np.exp(min(phi[4], 1.3)), np.clip(phi[5], -4, 4)
 
     def gross_share(self, phi: Array) -> float:
-        return MOST_GROSS * special.expit(phi[6] + special.logit(GROSS_ERROR / MOST_GROSS))
+        return MOST_GROSS * special.expit(phi[6] + special.logit(self.gross / MOST_GROSS))
 
     def _size(self, theta: Array, phi: Array) -> Array:
         z = self.normal_score(theta)
