@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# The cores go to tests side by side, not to small matrices.
+test quick: export OPENBLAS_NUM_THREADS = 1
 export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/bin:$(PATH)
 
 SYNC = UV_PROJECT_ENVIRONMENT=.venv .tools/bin/uv sync --quiet --frozen --inexact \

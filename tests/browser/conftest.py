@@ -1,5 +1,6 @@
 import os
 import re
+from contextlib import ExitStack, contextmanager
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -23,27 +24,49 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", *OFFLINE])
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a page. The test fails on a console error or a request that leaves ``home``."""
-    contexts, troubles = [], []
+@contextmanager
+def opened(browser, troubles, home="file://", width=1280, strict=True, **options):
+    """A tab. Its console errors, and any request that would leave ``home``, go in ``troubles``."""
 
-    def open_page(url, home="file://", width=1280, strict=True, **options):
-        def stay_home(route):
-            troubles.append(f"outside request: {route.request.url}")
-            route.abort()
+    def stay_home(route):
+        troubles.append(f"outside request: {route.request.url}")
+        route.abort()
 
-        context = browser.new_context(viewport={"width": width, "height": 800}, **options)
-        contexts.append(context)
+    with browser.new_context(viewport={"width": width, "height": 800}, **options) as context:
         context.route(re.compile(f"^(?!{re.escape(home)})"), stay_home)
         page = context.new_page()
         if strict:
             page.on("pageerror", lambda error: troubles.append(str(error)))
             page.on("console", lambda line: line.type == "error" and troubles.append(line.text))
+        yield page
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens an address in a fresh tab, and fails the test on any trouble there."""
+    troubles = []
+
+    def open_page(url, **settings):
+        page = tabs.enter_context(opened(browser, troubles, **settings))
         page.goto(url)
         return page
 
-    yield open_page
-    for context in contexts:
-        context.close()
+    with ExitStack() as tabs:
+        yield open_page
+    assert not troubles
+
+
+@pytest.fixture(scope="module")
+def phone_tab(browser):
+    troubles = []
+    with opened(browser, troubles, width=375, color_scheme="dark") as page:
+        yield page, troubles
+
+
+@pytest.fixture
+def dark_phone(phone_tab):
+    """One tab for a run of pages, which then load twice as fast."""
+    page, troubles = phone_tab
+    troubles.clear()
+    yield page
     assert not troubles

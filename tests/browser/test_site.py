@@ -59,8 +59,9 @@ FRAMES_LOADED = (
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_a_page_works_on_a_phone_in_the_dark(visit, name):
-    page = visit(url(name), width=375, color_scheme="dark")
+def test_a_page_works_on_a_phone_in_the_dark(dark_phone, name):
+    page = dark_phone
+    page.goto(url(name))
     page.evaluate("() => window.MathJax?.startup?.promise")
     assert page.locator("article .math:not(:has(mjx-container)), mjx-merror").count() == 0
     page.wait_for_function(FRAMES_LOADED)
@@ -145,6 +146,12 @@ def test_a_slider_has_a_name_and_answers_the_keyboard(visit):
     expect(slider).not_to_have_attribute("aria-valuetext", text)
     assert explorer.locator("img").screenshot() != picture
     assert explorer.locator(".numbers").inner_text() != numbers
+
+
+def test_a_formula_keeps_the_stop_that_follows_it(visit):
+    after = "all => all.map(each => each.nextSibling?.data?.[0] ?? '').join('')"
+    formulas = visit(url("selection/00-four-populations")).locator("article span.math")
+    assert formulas.count() > 10 and not {",", "."} & set(formulas.evaluate_all(after))
 
 
 def test_the_default_frame_shows_with_scripts_off(visit):

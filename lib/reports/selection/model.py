@@ -232,15 +232,17 @@ def fit(model: Model, data: Likelihood, table: Table, base: Array, height: float
     basis = height * spline_basis(base.size)
     point = _Point(model, data, table, base, basis, np.zeros(basis.shape[1]))
     tolerance = TOLERANCE * max(1, data.count.sum() / 1000)
+    length = 1.0  # of the last step, as a fraction of a full one
     for _ in range(MAX_STEPS):
         here, (gradient, information) = point, point.derivatives()
         step = np.linalg.solve(information, gradient).astype(float)
         spans = np.append(1 + abs(here.z), np.ones(here.beta.size))
         step /= max(1, abs(step / spans).max() / 3)  # any further, a parabola is a poor guide
+        step *= (length := min(1, 4 * length))
         while not (converged := bool(step @ gradient < 2 * tolerance)):
             if (point := here.moved(step)).value > here.value + 0.1 * step @ gradient:
                 break
-            step /= 2
+            step, length = step / 2, length / 2
         if converged := converged or bool(point.value - here.value < tolerance / 2):
             break
     evidence = here.value - np.linalg.slogdet(information)[1] / 2
