@@ -87,7 +87,8 @@ def test_a_page_works_on_a_phone_in_the_dark(dark_phone, name):
 def test_axe_reports_nothing(visit, name, width, scheme):
     page = visit(url(name), width=width, color_scheme=scheme, strict=False)
     page.evaluate("() => window.MathJax?.startup?.promise")
-    options = {"rules": {"label-content-name-mismatch": {"enabled": True}}}
+    rules = {"label-content-name-mismatch": {"enabled": True}}
+    options = {"rules": rules, "resultTypes": ["violations"]}
     found = Axe().run(page, options=options).response["violations"]
     assert [(each["id"], each["nodes"][0]["html"][:200]) for each in found] == []
 

@@ -85,9 +85,10 @@ def from_retests(x: Array, second: Array) -> Correction:
 
 
 def _gross_share(changes: Array) -> float:
-    """The share of gross errors that would give this many wild pairs."""
+    """The share of gross errors that the wild pairs point to. One alone is no surprise."""
     seen = 2 * np.arctan(GROSS_WIDTH / WILD) / (np.pi / 2)  # for each pair, if all were gross
-    return float(np.clip((changes > WILD).mean() / seen, USUAL_GROSS, MOST_GROSS / 2))
+    rate = ((changes > WILD).sum() - 1) / changes.size
+    return float(np.clip(rate / seen, USUAL_GROSS, MOST_GROSS / 2))
 
 
 def from_error_sd(x: Array, sd: Array, df: Array | None) -> Correction:
