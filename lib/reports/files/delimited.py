@@ -139,6 +139,7 @@ class LargeText(Sequence[list[str]]):
             ends = np.repeat(starts[1:] - 1 - starts[0], width - lengths)
             lines = np.insert(lines, ends, ord(self.separator))
         types = {str(p): "double" if p in numeric else "string" for p in positions}
+        pool = pa.system_memory_pool()  # Arrow's own would reserve a gigabyte
         table = arrow.read_csv(
             pa.BufferReader(lines),
             arrow.ReadOptions(column_names=list(map(str, range(width))), block_size=BLOCK),
@@ -147,13 +148,14 @@ class LargeText(Sequence[list[str]]):
                 include_columns=list(types), column_types=types, null_values=BLANKS,
                 decimal_point=mark,
             ),
+            pool,
         )  # fmt: skip
 
         def column(p: int) -> NDArray[Any]:  # Arrow's own to_numpy would wait for pandas to load
             if p not in numeric:
                 return np.fromiter(table[str(p)].to_pylist(), object, len(table))
-            (batch,) = table.select([str(p)]).combine_chunks().to_batches()
-            return np.asarray(batch.to_tensor(null_to_nan=True))[:, 0]
+            (batch,) = table.select([str(p)]).combine_chunks(pool).to_batches()
+            return np.asarray(batch.to_tensor(null_to_nan=True, memory_pool=pool))[:, 0]
 
         wanted = slice(None) if rows.size == len(table) else rows - rows[0]
         return {p: column(p)[wanted] for p in positions}

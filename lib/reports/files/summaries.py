@@ -27,6 +27,7 @@ FINER = 100  # times less likely in data is a number with more decimals than its
 DISAGREEMENT = 10  # what a column that agrees with nothing multiplies that chance by
 AT_FOOT = 12  # rows tried as summaries of the whole table
 MOST_TRIED = 50  # coincidences looked into in one stretch of rows
+FEW_STEPS = 3  # 0 + 1 + 2 is 3, so even steps begin with what looks like one subtotal
 MOST_PLACES = 12  # decimal places that a number is taken to have
 BLOCK = 16_000  # rows that stay in the cache
 
@@ -46,6 +47,9 @@ class _Columns:
         np.subtract(x.T, self.centre[:, None], out=powers[1, :, 1:], where=present)
         np.square(powers[1], out=powers[2])
         self.running = np.cumsum(powers, axis=2, out=powers).mT
+
+    def is_labelled(self, row: int) -> bool:
+        return self.labelled(int(self.rows[row]))
 
     def reverse(self) -> None:
         """Turn the table upside down, since a summary may lead its rows or follow them."""
@@ -72,7 +76,7 @@ class _Columns:
 
         ``bar`` multiplies the chance of a coincidence that is allowed.
         """
-        value, n, labelled = self.x[row], stop - start, self.labelled(int(self.rows[row]))
+        value, n, labelled = self.x[row], stop - start, self.is_labelled(row)
         present, found = ~np.isnan(value), self.statistics(start, stop)
         digit = np.fmin(_last_digit(value), self.unit)
         widths = dict.fromkeys(found, digit) | {TOTAL: digit + self.unit * n**0.5 * (n > 9)}
@@ -130,16 +134,16 @@ def find_summaries(x: Array, labelled: Callable[[int], bool]) -> dict[int, str]:
 
 def _subtotals(table: _Columns) -> dict[int, str]:
     """Totals or means of one stretch of rows after another. The table's own total may lead it."""
-    found: dict[int, str] = {}
-    for start in (0, 1):
+    for first in (0, 1):
+        found, start = dict[int, str](), first
         candidates = islice(_near_summaries(table, start), MOST_TRIED)
         while (row := next(candidates, None)) is not None:
             if kind := table.kind(row, start, row, 1 / len(table.x)):
                 found[row], start = kind, row + 1
                 candidates = islice(_near_summaries(table, start), MOST_TRIED)
-        if found:
-            break
-    return found
+        if len(found) > 1 or any(k - first > FEW_STEPS or table.is_labelled(k) for k in found):
+            return found
+    return {}
 
 
 def _near_summaries(table: _Columns, start: int) -> Iterator[int]:

@@ -89,6 +89,15 @@ def test_ordinary_rows_are_hardly_ever_taken_for_summaries(n):
     assert lost <= 1
 
 
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize("step", [1, -1])
+def test_even_steps_are_not_a_subtotal_though_one_and_two_make_three(first, step):
+    steps = np.arange(first, 40)[::step]
+    noise = np.random.default_rng(0).normal(size=steps.size).round(2)
+    rows = zip(steps * 0.125, steps * 7.5, steps * 450, noise, strict=True)
+    assert report(text(["x", "minutes", "seconds", "y"], *rows))["left_out"] == []
+
+
 LAID_OUT = {
     "units": text(NAMES, ["", "mg", "(cm)"], *DATA),
     "R's row names": text(NAMES[1:], *DATA, separator="\t"),
