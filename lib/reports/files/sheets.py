@@ -84,13 +84,13 @@ def within(size: int, limit: int, what: str) -> None:
 def _text(data: bytes) -> list[Sheet]:
     from charset_normalizer import from_bytes
 
-    within(max(data.count(end) if end in data else 0 for end in b"\n\r"), MAX_ROWS, "rows")
+    for marks, limit, what in (b"\n\r", MAX_ROWS, "rows"), (b"\t;,|", MAX_CELLS, "cells"):
+        within(max(data.count(mark) if mark in data else 0 for mark in marks), limit, what)
     decoded = from_bytes(data, cp_isolation=list(ENCODINGS), threshold=1).best()
     if decoded is None or "\0" in (text := str(decoded)):
         raise ValueError('the file is not text that can be read: save it as "CSV UTF-8" or as xlsx')
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     text, separator = text if text.endswith("\n") else text + "\n", separator_of(text)
-    within(text.count(separator), MAX_CELLS, "cells")
     large = LargeText(text.encode(), separator) if len(text) > LARGE else None
     cells = large if large is not None and large.is_regular else split(text, separator)
     encoding = ENCODINGS[decoded.encoding]

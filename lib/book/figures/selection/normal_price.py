@@ -10,8 +10,9 @@ from lib.selection import RELIABILITY, Kernel, follow_up, group_size, simulate
 
 
 def view(*, n: int, depth: float) -> View:
-    first, _, second = follow_up("normal", n=n, depth=depth)
-    kernel = simulate("normal", {"": Kernel()}, n=n, depth=depth)[""]
+    studies = 1600 if group_size(n, depth) <= 10 else 400  # larger groups are slow to correct
+    first, _, second = follow_up("normal", n=n, depth=depth, studies=studies)
+    kernel = simulate("normal", {"": Kernel()}, n=n, depth=depth, studies=studies)[""]
     kept = second / first
     picture, ax = canvas(f"Share kept against its forecast, for {n:,} readings: a level cloud.")
     ax.plot(kernel.shares[:400], kept[:400], ".", color=BLUE, alpha=0.5, markeredgewidth=0)
