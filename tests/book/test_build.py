@@ -133,7 +133,6 @@ def test_a_sound_book_writes_its_claims_and_is_reused(book):
 
 
 ONE = "chapters/part/one.md"
-CHECKED = CHAPTER[CHAPTER.index("checks.figure") : CHAPTER.index("checks.table")]
 FAULTS = {
     "a cell raises": (ONE, "import HALF", "import HALF\n1 / 0", ["part/one", "ZeroDivisionError"]),
     "a cell warns": (ONE, "import HALF", "import HALF\nimport numpy\nnumpy.log(0)", ["stderr"]),
@@ -143,12 +142,8 @@ FAULTS = {
         "0.6",
         ["part/one", "tiny.half: expected 50%, rebuilt 60, tolerance ±0.5"],
     ),
-    "a row and a statement go unchecked": (
-        ONE,
-        CHECKED,
-        "",
-        ["row tiny.half", "statement tiny.says"],
-    ),
+    "a row goes unchecked": (ONE, "checks.figure", "# ", ["part/one", "ledger row tiny.half"]),
+    "a statement goes unchecked": (ONE, "checks.statement", "# ", ["statement tiny.says"]),
     "an inline value is mistyped": (ONE, "num(HALF)", "num(HALVE)", ["part/one", "HALVE"]),
     "a link is broken": (ONE, "../list.md", "../lost.md", ["part/one", "lost"]),
     "another page's link loses its target": (ONE, "(target)=", "", ["chapters/list", "target"]),

@@ -91,6 +91,8 @@ def _text(data: bytes) -> list[Sheet]:
         raise ValueError('the file is not text that can be read: save it as "CSV UTF-8" or as xlsx')
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     text, separator = text if text.endswith("\n") else text + "\n", separator_of(text)
+    if separator == " ":  # any text has spaces, so these could not be counted sooner
+        within(text.count(separator), MAX_CELLS, "cells")
     large = LargeText(text.encode(), separator) if len(text) > LARGE else None
     cells = large if large is not None and large.is_regular else split(text, separator)
     encoding = ENCODINGS[decoded.encoding]

@@ -188,15 +188,22 @@ def large_files():
 def test_a_large_file_is_read_as_a_small_one_is(monkeypatch, file):
     def outcome():
         try:
-            result = report(file, x=["x", "g"], label="id", cluster="id")
+            return report(file, x=["x", "g"], label="id", cluster="id")
         except ValueError as error:
             return str(error)
-        return result
 
     careful = outcome()
     monkeypatch.setattr(sheets, "LARGE", 0)
     assert isinstance(read_sheets(file.encode(), "a.csv")[0].cells, LargeText)
     assert outcome() == careful
+
+
+@pytest.mark.parametrize("separator", ["\t", ";", ",", "|", " "])
+def test_too_many_cells_are_refused_before_the_rows_are_split(monkeypatch, separator):
+    monkeypatch.setattr(sheets, "MAX_CELLS", 10)
+    monkeypatch.delattr(sheets, "split")
+    with pytest.raises(ValueError, match="limit of 10 cells"):
+        report(text(['"id"', '"x"', '"y"'], *DATA, separator=separator))
 
 
 def test_a_large_file_may_mark_its_group_with_ones_and_blanks():
