@@ -71,9 +71,13 @@ def simulate_retests(
 def with_known_variance(
     population: str | Population, n: int = 1000, depth: float = 0.01
 ) -> dict[str, Performance]:
-    """The three methods with no need to retest. Large groups are slow, and get fewer studies."""
-    studies = 1600 if group_size(n, depth) <= 10 else 400
-    return simulate(population, METHODS, n=n, depth=depth, studies=studies)
+    """The three methods with no need to retest."""
+    return simulate(population, METHODS, n=n, depth=depth, studies=studies_for(n, depth))
+
+
+def studies_for(n: int, depth: float) -> int:
+    """How many studies a slider can afford. Large groups are slow to correct, and get fewer."""
+    return 1600 if group_size(n, depth) <= 10 else 400
 
 
 def error_with(retests: int, known: Performance) -> Estimate:

@@ -9,6 +9,8 @@ from typing import Any
 from docutils import nodes
 from sphinx.application import Sphinx
 
+from lib.reports.spelling import tidy
+
 
 def setup(app: Sphinx) -> None:
     app.connect("builder-inited", lambda app: setattr(app.builder, "search", False))
@@ -27,14 +29,11 @@ def _note_text(app: Sphinx, doctree: nodes.document) -> None:
             holder = holder.parent
         if isinstance(node, nodes.raw):  # the rows of the essay's figures
             for anchor, row in re.findall(r'<tr id="([^"]*)">(.*?)</tr>', node.astext()):
-                passages.append((anchor, _words(unescape(re.sub(r"(<[^>]*>)+", " · ", row)))))
+                cells = unescape(re.sub(r"(<[^>]*>)+", " · ", row))
+                passages.append((anchor, tidy(cells).strip(" ·")))
         elif holder is not None and holder["ids"]:
-            passages.append((holder["ids"][0], _words(node.astext())))
+            passages.append((holder["ids"][0], tidy(node.astext())))
     app.env.metadata[app.env.docname]["passages"] = passages
-
-
-def _words(text: str) -> str:
-    return " ".join(text.split()).strip(" ·")
 
 
 def _write(app: Sphinx, error: Exception | None) -> None:

@@ -146,10 +146,10 @@ class Measurements(Likelihood):
     first: Array
     limits: tuple[float, float]
 
-    def at_limit(self, reading: Array) -> Any:
+    def at_limit(self, reading: Array) -> Array:
         """1 at the ceiling, −1 at the floor, and otherwise 0."""
         if self.limits == (-np.inf, np.inf):
-            return np.float64(0)
+            return np.zeros(reading.shape)
         return 1.0 * (reading >= self.limits[1]) - (reading <= self.limits[0])
 
     def true_score(self, theta: Array, phi: Array) -> Array:

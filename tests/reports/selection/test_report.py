@@ -312,6 +312,6 @@ def test_the_printed_report_mentions_a_drift_only_if_there_is_one(drift):
     true = np.tile(np.random.default_rng(0).normal(50, 10, 150), 2)
     error = np.random.default_rng(1).normal(0, 8, (2, 150))
     x, second = true + error.ravel(), true + error[::-1].ravel() + drift
-    words = " ".join(str(selection_report(x, retest=second, top=0.01)).split())
-    assert "300 retests put the error s.d." in words and "may be gross errors" in words
-    assert ("drift by" in words) == ("drift by 5" in words) == bool(drift)
+    said = words(selection_report(x, retest=second, top=0.01))
+    assert "300 retests put the error s.d." in said and "may be gross errors" in said
+    assert ("drift by" in said) == ("drift by 5" in said) == bool(drift)
