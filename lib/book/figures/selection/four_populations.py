@@ -29,7 +29,10 @@ def view(*, depth: float) -> View:
     axes.set_title(f"How much of its lead does the top {pct(depth)} keep?")
     axes.set(xlim=(-0.75, 1.02), ylim=(-3.4, 1.1), xticks=[], yticks=[], frame_on=False)
     gap = 100 * (max(shares.values()) - min(shares.values()))
-    return picture, {"Correlation, in all four": "0.6", "Most less least": f"{num(gap, 0)} points"}
+    return picture, {
+        "Correlation, in all four": "0.6",
+        "Widest gap between bars": f"{num(gap, 0)} points",
+    }
 
 
 def regressions() -> Picture:
