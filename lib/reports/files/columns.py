@@ -31,7 +31,7 @@ class FileColumn(Column):
 
     def __init__(self, table: Table, name: str, given: dict[str, Any]) -> None:
         self.table, self.place, self.name = table, find(name, table.names), f"column {quoted(name)}"
-        self.cells = take(table.sheet.columns[self.place], table.rows)
+        self.cells = table.sheet.cells(self.place, table.rows)
         self.missing, self.mark = given.get("missing", ()), given.get("decimal")
         self.as_typed = self.place in [find(n, table.names) for n in given.get("categories", ())]
 
@@ -121,7 +121,7 @@ class Labels(Sequence[str]):
 
     def __init__(self, table: Table, name: str) -> None:
         self.rows, self.uses = table.rows[table.used], Counter[str]()
-        self.cells = take(table.sheet.columns[find(name, table.names)], self.rows)
+        self.cells = table.sheet.cells(find(name, table.names), self.rows)
 
     def __len__(self) -> int:
         return self.rows.size

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lib.reports.files.sheets import SAMPLE, Sheet, matches, take
+from lib.reports.files.sheets import SAMPLE, Sheet, has_text
 from lib.reports.spelling import MISSING, key, marks, quoted, tidy
 
 
@@ -31,6 +31,7 @@ class Table:
         self.kept = np.isin(self.rows + 1, given.get("keep_rows", []))
         self.leave_out(np.isin(self.rows + 1, given.get("skip_rows", [])), "skipped")
         self._leave_out_remarks()
+        self.rows, self.kept, self.used = map(self.in_use, (self.rows, self.kept, self.used))
         self._check_lengths()
 
     def leave_out(self, rows: Any, reason: str) -> None:
@@ -58,10 +59,10 @@ class Table:
 
     def _check_lengths(self) -> None:
         """A separator inside a value pushes the rest of its row under the wrong names."""
-        rows, named = self.rows[self.used], len(self.names)
+        rows, named = self.rows, len(self.names)
         long = self.sheet.lengths[rows] > max(named, mode(self.sheet.lengths[rows[:SAMPLE]]))
-        for column in self.sheet.columns[named:]:
-            long |= matches(take(column, rows), r"\S")
+        for column in range(named, len(self.sheet.columns)):
+            long |= has_text(self.sheet.cells(column, rows))
         if long.any():
             raise ValueError(
                 f"row {rows[long][0] + 1} has more cells than the {named} of the header: "

@@ -1,6 +1,5 @@
 """The one reader: a file as people save it gives the clean file's values, or names the cause."""
 
-import csv
 import datetime
 import io
 import zipfile
@@ -100,6 +99,7 @@ SAVED = {
     "an accountant's debt": CLEAN.replace("-2.25", "($2.25)"),
     "a two-line cell with commas": CLEAN.replace("Ann", '"late, wet, cold,\nwindy,"'),
     "a cell whose lines look like rows": CLEAN.replace("Ann", '"a,1,2\nb,3,4\nc"'),
+    "a two-line cell from Windows": CLEAN.replace("Ann", '"Ann\nLee"').replace("\n", "\r\n"),
     "a cell between line breaks": CLEAN.replace("Ann", '"\nAnn\n"'),
     "spaces before quotation marks": CLEAN.replace(",1.5", ', "1.5"'),
     "a note under the numbers": "dose,b\n1.5,1\n-2.25,1\n1234.5,1\n4,1\n6,1\nAll doses in mg\n",
@@ -183,9 +183,12 @@ def test_spellings_of_a_missing_value(word):
         (of("0", "1", "2", "3+"), "cell B5, .* not a number.*--categories"),
         ('id,v\na,1\n"b,2\nc,3\nd,4\n', "line 3 opens a quotation mark"),
         ('v,g\n1,a\n2,"b\n\n3,c\n4,d\n', "line 3 opens a quotation mark"),
+        ('v,g\r\n1,a\r\n2,"\r\n3,"\r\n4,b\r\n', "line 3 opens a quotation mark"),
+        ('v,g,h\n1,a,b\n"2,c,d', "line 3 opens a quotation mark"),
+        ('v,g\n1,a\n2,"b\n' + "3,c\n" * (sheets.BLOCK // 2 + 9), "line 3 opens a quotation mark"),
+        ("v,w\n1,2\n3," + "a" * 2 * sheets.BLOCK, "a row is over the limit"),
         ("v,w\n1,5,2\n7,5,3\n", "row 2 has more cells"),
         ('v,g\n1,a\n2,"\n3,"\n4,b\n', "line 3 opens a quotation mark"),
-        ('v,g\n1,a\n2,"b\n' + "3,c\n" * 50_000, "line 3 opens a quotation mark"),
         (of(1, "10²"), "cell B3, .*not a number"),
         (of(1, "1_000"), "cell B3, .*not a number"),
         (of("1,234", "987", separator=";"), "cell B2, .*decimals or thousands.*--decimal"),
@@ -322,13 +325,18 @@ def test_arrows_numbers_are_those_of_the_plain_rule(cell, decimal):
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.lists(st.lists(st.text('ab1 ,"é'), min_size=2, max_size=2), min_size=1, max_size=4))
-def test_arrow_and_the_csv_module_split_alike(rows):
-    csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL).writerows([["v", "w"], *rows])
-    for title in "", "A title, with, more cells\n":
-        (sheet,) = read(title + text.getvalue()).values()
-        cells = [column.to_pylist()[-len(rows) :] for column in sheet.columns[:2]]
-        assert list(map(list, zip(*cells, strict=True))) == rows
+@given(
+    st.lists(st.lists(st.text('ab1 ,"é'), min_size=1, max_size=4), min_size=1, max_size=6),
+    st.sampled_from([",", ", "]),
+)
+def test_rows_of_any_lengths_keep_their_cells_and_their_order(rows, between):
+    rows = [["v", "w"], *rows]
+    lines = (between.join('"' + cell.replace('"', '""') + '"' for cell in row) for row in rows)
+    (sheet,) = read("\n".join(lines)).values()
+    assert sheet.lengths.tolist() == list(map(len, rows))
+    for k in range(len(sheet.columns)):
+        cells = sheet.cells(k, np.arange(len(rows))).to_pylist()
+        assert cells == [row[k] if k < len(row) else "" for row in rows]
 
 
 @settings(derandomize=True, deadline=None)
