@@ -55,6 +55,14 @@ TOTALS = {
     "at the top": [summary("Nation", np.sum), *DATA],
     "in the middle": [*DATA[:9], summary("Total", np.sum), *DATA[9:]],
     "one subtotal": [*DATA[:4], summary("North total", np.sum, slice(4)), *DATA[4:]],
+    "a mean in the middle": [*DATA[:7], summary("OECD average", np.mean), *DATA[7:]],
+    "a mean after each group": blocks("Mean", np.mean),
+    "a median before each group": blocks("Median", np.median, leading=True),
+    "a mean and an s.d. after each group": [
+        row
+        for group in (slice(8), slice(8, 15))
+        for row in [*DATA[group], summary("Mean", np.mean, group), summary("SD", sd, group)]
+    ],
     "subtotals": blocks("Subtotal", np.sum),
     "subtotals and a total": [*blocks("Zwischensumme", np.sum), summary("Summe", np.sum)],
     "subtotals that lead": [summary("Land", np.sum), *blocks("Region", np.sum, leading=True)],
@@ -76,7 +84,7 @@ def test_a_labelled_summary_at_an_end_is_left_out_unless_it_is_kept(form):
 
 
 @pytest.mark.parametrize("form", TOTALS)
-def test_any_other_total_stops_the_report_and_either_answer_settles_it(form):
+def test_any_other_summary_stops_the_report_and_either_answer_settles_it(form):
     file, extra = text(NAMES, *TOTALS[form]), extra_rows(TOTALS[form])
     with pytest.raises(ValueError, match=f"rows? {', '.join(map(str, extra))}: .*--keep-rows"):
         report(file)
@@ -96,7 +104,15 @@ def test_a_label_alone_drops_no_row(name, row):
 RESEMBLING = {
     "a centre point": [[k, x, 2 * x] for k, x in enumerate([-1, 1, -1, 1, 0])],
     "a rating": [["Average", 2, 4], ["Good", 5, 9], ["Poor", 2, 2], ["Average", 3, 5]],
-    "a mean in the middle": [*DATA[:7], summary("Average", np.mean), *DATA[7:]],
+    "one rating that is its neighbours' mean": [
+        *DATA[:2],
+        ["Average", X[:2].mean(), Y[:2].mean()],
+        *DATA[2:],
+    ],
+    "many ratings, some at the mean": [
+        [["Poor", "Average", "Good"][k % 3], *row]
+        for k, row in enumerate(RNG.integers(1, 4, (300, 2)).tolist())
+    ],
     "doses that repeat": [[k, 10 * (k % 3 + 1), y] for k, y in enumerate(Y)],
     "zeros and ones": [[k, [1, 1, -1, -1][k % 4], k // 2 % 2] for k in range(40)],
     "even steps": [[k, k + 1, 7.5 * (k + 1)] for k in range(40)],
