@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
+from book.figures.leverage.shared import draw_line
 from book.figures.marks import GUIDE, View, log_x, note
 from book.figures.selection.shared import POPULATION_LINES
 from lib.leverage import least_squares, shares
@@ -22,12 +23,11 @@ def scatter(first: Array, second: Array, top: int) -> Picture:
         "specks. The twelve on the far right are the largest, and most lie above the line.",
         height=3.6,
     )
-    areas, line = 1 + 4000 * shares(first), least_squares(first, second)
-    ax.scatter(first[top:], second[top:], areas[top:], BLUE, linewidths=0, alpha=0.5)
+    areas = 1 + 4000 * shares(first)
+    ax.scatter(first[top:], second[top:], areas[top:], BLUE, lw=0, alpha=0.5, rasterized=True)
     ax.scatter(first[:top], second[:top], areas[:top], ORANGE, edgecolors=INK, linewidths=0.6)
-    ax.collections[0].set_rasterized(True)
-    ax.axline((0, float(line.intercept)), slope=float(line.slope), color=INK, linewidth=1.5)
-    note(ax, "top 1%", first[top - 1], second[:top].max(), -4, 4)
+    draw_line(ax, least_squares(first, second), color=INK, linewidth=1.5)
+    note(ax, "top 1%", first[0], second[0], dx=-9)
     ax.set(xlabel="reading in the first season", ylabel="reading in the second")
     return picture
 
@@ -38,7 +38,7 @@ def weights(readings: Array, *, place: int) -> View:
     panels = {
         "The mean": (np.ones(readings.size), GREY),
         "The slope": (shares(readings), BLUE),
-        "One player's correction": (np.exp(-0.5 * ((readings - x) / bandwidth) ** 2), ORANGE),
+        "One player’s correction": (np.exp(-0.5 * ((readings - x) / bandwidth) ** 2), ORANGE),
     }
     picture, axes = canvas(
         "Three histograms of the same readings under different weights. The mean's weight is in "
@@ -73,7 +73,7 @@ def calibration(trials: Mapping[str, tuple[Array, Array]], places: Sequence[int]
         if name == "t":
             for place, text in (1, "1st"), (10, "10th"), (100, "100th"), (500, "500th"):
                 k = places.index(place)
-                note(ax, text, x[k], y[k], 2, -12)
+                note(ax, text, x[k], y[k], 6, -11)
     ticks = [0.1, 0.2, 0.5, 1]
     ax.set(yscale="log", xlim=(0.055, 1.7), ylim=(0.05, 1.5))
     ax.set_yticks(ticks, map(str, ticks))

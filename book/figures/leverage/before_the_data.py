@@ -1,10 +1,9 @@
 """Davis's weights, Anscombe's quartet, and one point that the reader can move."""
 
 import numpy as np
-from matplotlib.axes import Axes
 
-from book.figures.leverage.shared import CROWD, FAR, draw_line
-from book.figures.marks import GUIDE, View
+from book.figures.leverage.shared import CROWD, FAR, draw_line, with_and_without
+from book.figures.marks import View
 from lib.further.constructions import anscombe, even_errors
 from lib.leverage import deleted_residuals, least_squares, leverage
 from lib.montecarlo import Array
@@ -15,7 +14,8 @@ from lib.reports.plotting import INK, ORANGE, Picture, canvas
 def weights(measured: Array, reported: Array) -> Picture:
     """Reported against measured weight, fitted with and without the far point."""
     picture, ax = canvas("A steep crowd of points, and one far to the right that flattens the fit.")
-    _with_and_without(ax, measured, reported, int(measured.argmax()))
+    with_and_without(ax, measured, reported, measured == measured.max(), "diamond")
+    ax.legend(loc="upper left")
     ax.set(xlim=(30, 175), ylim=(35, 150))
     ax.set(xlabel="Measured weight, kg", ylabel="Reported weight, kg")
     return picture
@@ -46,18 +46,10 @@ def view(*, position: float, lift: float) -> View:
     picture, ax = canvas("The farther right the movable point, the closer the line follows it.")
     ax.set(xlim=(0, 45), ylim=(-5, 21), xlabel="x", ylabel="y")
     ax.plot([position, position], [y[-1] - residual, y[-1]], color=ORANGE)
-    _with_and_without(ax, x, y, -1)
+    with_and_without(ax, x, y, np.arange(11) == 10, "diamond")
+    ax.legend(loc="upper left")
     return picture, {
         "Leverage": num(leverage(x)[-1], 2),
         "Residual": num(residual, 1),
         "Deleted residual": num(deleted_residuals(x, y)[-1], 1),
     }
-
-
-def _with_and_without(ax: Axes, x: Array, y: Array, point: int) -> None:
-    others = np.delete(x, point), np.delete(y, point)
-    ax.scatter(*others, **CROWD)
-    ax.scatter(x[point], y[point], **FAR)
-    draw_line(ax, least_squares(x, y), color=INK, linewidth=1.5, label="all points")
-    draw_line(ax, least_squares(*others), **GUIDE, label="without the diamond")
-    ax.legend(loc="upper left")

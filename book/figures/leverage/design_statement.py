@@ -57,6 +57,6 @@ def two_scales(mammals: pd.DataFrame) -> Picture:
         draw_line(ax, least_squares(table.body, table.brain), color=INK, linewidth=1.2)
     plain.set(title="As weighed", xlabel="Body, kg", ylabel="Brain, g", xticks=[0, 3000, 6000])
     logged.set(title="Log scales", xlabel="Body, kg")
-    logged.set_xticks([-2, 0, 3], ["0.01", "1", "1000"])
+    logged.set_xticks([-1, 1, 3], ["0.1", "10", "1000"])
     logged.set_yticks([0, 1, 2, 3], ["1", "10", "100", "1000"])
     return picture

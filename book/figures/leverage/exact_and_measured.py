@@ -19,7 +19,7 @@ def view(*, log_sd: float) -> View:
     low, high = np.quantile(designs.effective_points, [0.05, 0.95])
     picture, ax = canvas(
         "A histogram of effective points on a log scale. It slides from about thirty towards "
-        "two as the incomes grow more unequal.",
+        "three as the incomes grow more unequal.",
         height=2.7,
     )
     histogram(ax, designs.effective_points, np.geomspace(1, 60, 50), RED)

@@ -24,9 +24,8 @@ def power(n: int) -> Picture:
     picture, ax = canvas("The chance of catching a large blunder collapses only near leverage one.")
     h = np.linspace(0, 1, 201)
     for blunder in (2, 4, 8):
-        chance = detection_chance(h, n, blunder)
-        ax.plot(h, chance, color=BLUE)
-        note(ax, f"{blunder}σ blunder", h[106], chance[106], dx=4, dy=9)
+        ax.plot(h, detection_chance(h, n, blunder), color=BLUE)
+        note(ax, f"{blunder}σ blunder", 0.5, float(detection_chance(0.5, n, blunder)), dx=9, dy=8)
     ax.axvline(0.5, **GUIDE)
     ax.set(xlim=(0, 1), ylim=(0, 1.1), xlabel="Leverage of the point", ylabel="Chance it is caught")
     percent(ax.yaxis)
@@ -37,7 +36,9 @@ def view(*, family: str, n: int) -> View:
     """Many designs lined up by their largest leverage."""
     designs, rank = long_run(family, n), np.linspace(0, 1, 201)
     picture, ax = canvas("Designs ranked by their largest leverage, against a line at one half.")
-    ax.fill_between(rank, np.quantile(designs.largest_leverage, rank), color=COLOURS[family])
+    largest = np.quantile(designs.largest_leverage, rank)
+    ax.fill_between(rank, largest, color=COLOURS[family], alpha=0.25, linewidth=0)
+    ax.plot(rank, largest, color=COLOURS[family])
     ax.axhline(0.5, **GUIDE)
     ax.set(xlim=(0, 1), ylim=(0, 1), xlabel="Designs, ranked", ylabel="Largest leverage")
     percent(ax.xaxis)

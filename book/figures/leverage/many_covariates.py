@@ -1,11 +1,10 @@
 """Points that are ordinary in every column, among real occupations and in simulated designs."""
 
-from typing import Any
-
 import numpy as np
+import pandas as pd
 from matplotlib.patches import Rectangle
 
-from book.figures.leverage.shared import CROWD, FAR
+from book.figures.leverage.shared import CROWD, FAR, draw_line
 from book.figures.marks import View, note, percent
 from lib.further import many
 from lib.leverage import effective_points, least_squares, shares
@@ -16,18 +15,17 @@ NAMED = {"minister": "ministers", "conductor": "conductors", "RR.engineer": "eng
 LIMIT = 4.2  # standard deviations: beyond nearly every normal value and fence
 
 
-def occupations(jobs: Any, extra: Any) -> Picture:
+def occupations(jobs: pd.DataFrame, extra: pd.Series) -> Picture:
     """Income against education, and then the shares in the coefficient of income."""
     picture, (top, bottom) = canvas(
         "Above, income against education for 45 occupations. Conductors and engine drivers lie far "
         "above the line and ministers far below, though all are within the range of both columns. "
         "Below, shares against extra income: the same three are at the ends of a parabola.",
-        rows=2, height=5.8,
+        rows=2, height=6, gridspec_kw={"hspace": 0.08},
     )  # fmt: skip
-    line, named = least_squares(jobs.education, jobs.income), list(NAMED)
-    top.axline((0, float(line.intercept)), slope=float(line.slope), color=INK, linewidth=1.5)
+    named, share = list(NAMED), pd.Series(shares(extra), extra.index)
+    draw_line(top, least_squares(jobs.education, jobs.income), color=INK, linewidth=1.5)
     top.vlines(jobs.education[named], (jobs.income - extra)[named], jobs.income[named], GREY, lw=1)
-    share = extra**2 / (extra @ extra)
     for ax, x, y in (top, jobs.education, jobs.income), (bottom, extra, share):
         ax.scatter(x.drop(named), y.drop(named), **CROWD)
         ax.scatter(x[named], y[named], **FAR)

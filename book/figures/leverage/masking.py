@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from book.figures.leverage.shared import CROWD, FAR, draw_line
+from book.figures.leverage.shared import STAR_AXES, draw_line, with_and_without
 from book.figures.marks import GUIDE, View, note
 from lib.leverage import cooks_distance, effective_points, least_squares, masking
 from lib.montecarlo import Array
@@ -14,12 +14,9 @@ from lib.reports.plotting import BLUE, INK, ORANGE, Picture, canvas
 def stars(heat: Array, light: Array, giant: NDArray[np.bool_]) -> Picture:
     """Light against temperature, fitted with and without the giants."""
     picture, ax = canvas("A steep band of stars, and four giants that tip the line downwards.")
-    ax.scatter(heat[~giant], light[~giant], **CROWD)
-    ax.scatter(heat[giant], light[giant], **FAR)
+    with_and_without(ax, heat, light, giant, "giants")
     note(ax, "giants", heat[giant].mean(), light[giant].mean(), dx=10)
-    draw_line(ax, least_squares(heat, light), color=INK, linewidth=1.5, label="all 47 stars")
-    draw_line(ax, least_squares(heat[~giant], light[~giant]), **GUIDE, label="without the giants")
-    ax.set(xlim=(3.3, 4.8), ylim=(3.5, 6.6), xlabel="Log temperature", ylabel="Log light")
+    ax.set(**STAR_AXES)
     picture.legend(loc="outside upper center", ncols=2)
     return picture
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from functools import cache
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from book.figures.leverage.shared import named_points
 from book.figures.marks import GUIDE, View, log_x, note, percent
@@ -18,8 +18,8 @@ BANDS = list(pairwise((1, 2, 3, 5, 8, 12, 20, 35)))
 COLOURS = GREY, ORANGE, BLUE, GREEN
 
 
-def states(income: Any, spending: Any) -> Picture:
-    """Spending on schools against income, with the richest state marked."""
+def states(income: pd.Series, spending: pd.Series) -> Picture:
+    """Spending on schools against income, with the two richest places named."""
     picture, ax = canvas(
         "Spending on schools against income, with a rising line. The points scatter more widely "
         "on the right, where Alaska lies far above the line and Washington DC below it."

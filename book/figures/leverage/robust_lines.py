@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from book.figures.leverage.shared import CROWD, FAR, draw_line
+from book.figures.leverage.shared import CROWD, FAR, STAR_AXES, draw_line
 from book.figures.marks import View, note
 from lib.datasets import load
 from lib.further.mm import WEIGHT_CUTOFF, mm
@@ -34,7 +34,7 @@ def phones(year: Array, calls: Array) -> Picture:
     """The calls in each year, with three of the lines."""
     picture, ax = canvas("Six years stand far above a gentle trend, and lift least squares.")
     minutes = (year >= 1964) & (year <= 1969)
-    ax.scatter(year[~minutes], calls[~minutes], **CROWD)
+    ax.scatter(year[~minutes], calls[~minutes], **CROWD, zorder=3)
     ax.scatter(year[minutes], calls[minutes], **FAR)
     for name in ("least squares", "Huber", "MM"):
         draw_line(ax, FITS[name](year, calls), label=name, **LOOKS[name])
@@ -76,11 +76,13 @@ def view(*, giants: int) -> View:
     crowd = x.size - giants
     ax.scatter(x[:crowd], y[:crowd], **CROWD | {"color": GREY})
     ax.scatter(x[crowd:], y[crowd:], **FAR)
+    if giants > len(GIANTS):
+        note(ax, f"{giants} giants", x[crowd:].max(), y[crowd:].max(), dx=10)
     slopes = {}
     for name, fit in FITS.items():
         line = fit(x, y)
         draw_line(ax, line, label=name, **LOOKS[name])
         slopes[f"Slope, {name}"] = num(float(line.slope), 1)
-    ax.set(xlim=(3.3, 4.8), ylim=(3.5, 6.6), xlabel="Log temperature", ylabel="Log light")
+    ax.set(**STAR_AXES)
     picture.legend(loc="outside upper center", ncols=2)
     return picture, slopes

@@ -36,7 +36,8 @@ def view(*, family: str, spread: float) -> View:
         "grows, and keeps its width when the family changes."
     )
     ax.fill_between(grid, grid - margin, grid + margin, color=PALE)
-    ax.plot(x, x + even_errors(x.size), "o", color=COLOURS[family], markersize=3)
+    errors = even_errors(x.size)[::-1]  # or the farthest x would get the largest error
+    ax.plot(x, x + errors, "o", color=COLOURS[family], markersize=3)
     ax.set(xlim=(-8, 13), ylim=(-12, 19), xticks=range(-5, 11, 5), xlabel="x", ylabel="y")
     return picture, {
         "Slope’s standard error": num(float(standard_error(x)), 2),

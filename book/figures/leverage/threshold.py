@@ -39,7 +39,7 @@ def view(*, family: str, n: int) -> View:
         histogram(ax, designs.largest_leverage, np.geomspace(0.003, 1, 60), colour)
     ax.legend([LABELS[family], "normal"], loc="upper left", ncols=2, borderaxespad=0)
     ax.plot([limit, limit], [0, 1.12], color=INK, linewidth=1.5)
-    note(ax, "flagged", limit, 1.07)
+    note(ax, "threshold", limit, 1.07, dx=-5)
     log_x(ax, [0.003, 0.01, 0.03, 0.1, 0.3, 1])
     ax.set_xlabel("Largest leverage (log scale)")
     return picture, {
