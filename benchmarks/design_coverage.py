@@ -8,7 +8,8 @@ from scipy import special
 
 from benchmarks.timing import Row
 from lib import design_report
-from lib.montecarlo import mean, stream
+from lib.montecarlo import stream
+from lib.reports.cells import Column
 from lib.reports.digits import pct
 
 Study = Callable[[np.random.Generator], dict[str, Any]]  # the arguments; the true slope is 0
@@ -16,16 +17,54 @@ Study = Callable[[np.random.Generator], dict[str, Any]]  # the arguments; the tr
 STUDIES = 2000
 
 
-def panel(units: int, years: int, correlation: float, people: int = 1, dated: bool = True) -> Study:
+def panel(
+    units: int, years: int, correlation: float, model: str = "| unit year", people: int = 1
+) -> Study:
     """A placebo law in half of the units. People in a cell share a tenth of their error."""
     unit, year = np.divmod(np.arange(units * years).repeat(people), years)
     root = np.linalg.cholesky(correlation ** abs(np.subtract.outer(range(years), range(years))))
-    law = (unit < units // 2) & (year >= years // 2)
+    given = _model(model, (unit < units // 2) & (year >= years // 2), unit=unit, year=year)
 
     def study(rng: np.random.Generator) -> dict[str, Any]:
         y = (rng.normal(size=(units, years)) @ root.T)[unit, year]
-        y += 3 * (people > 1) * rng.normal(size=y.size)
-        return {"x": law, "y": y, "absorb": {"unit": unit, "year": year} if dated else unit}
+        return given | {"y": y + 3 * (people > 1) * rng.normal(size=y.size)}
+
+    return study
+
+
+def _model(model: str, x: Any, **codes: Any) -> dict[str, Any]:
+    """The factors named before a bar are reported, and those after it absorbed."""
+    reported, _, absorbed = model.partition("|")
+    factors = {name: Column(each, name).factor() for name, each in codes.items()}
+    return {
+        "x": {"x": x} | {name: factors[name] for name in reported.split()},
+        "absorb": {name: factors[name] for name in absorbed.split()},
+    }
+
+
+def wandering(units: int, model: str, staggered: bool) -> Study:
+    """Random walks of unequal noise over 15 years, a fifth of them unrecorded.
+
+    The covariate is a law that each unit passes in a year of its own, or else another walk.
+    """
+
+    def study(rng: np.random.Generator) -> dict[str, Any]:
+        unit, year = np.nonzero(rng.random((units, 15)) < 0.8)
+        walk, y = rng.normal(size=(2, units, 15)).cumsum(axis=2)[:, unit, year]
+        x = year >= rng.integers(3, 13, units)[unit] if staggered else walk
+        y *= rng.uniform(0.5, 1.5, units)[unit]
+        return _model(model, x, unit=unit, year=year) | {"y": y}
+
+    return study
+
+
+def trial(sites: int, n: int, model: str, disagreement: float = 0) -> Study:
+    """People randomised one by one. The sites' effects have this s.d., and a mean of zero."""
+
+    def study(rng: np.random.Generator) -> dict[str, Any]:
+        site, sex, x = (rng.permutation(n) % levels for levels in (sites, 2, 2))
+        y = site + sex + x * rng.normal(0, disagreement, sites)[site] + rng.normal(size=n)
+        return _model(model, x, site=site, sex=sex) | {"y": y}
 
     return study
 
@@ -64,7 +103,15 @@ HARD = {
     "6 units by 6 years, correlation 0.8": panel(6, 6, 0.8),
     "4 units by 20 years, correlation 0.8": panel(4, 20, 0.8),
     "8 units by 2 years by 30 people": panel(8, 2, 0, people=30),
-    "8 units by 30 years, correlation 0.8, years not in the model": panel(8, 30, 0.8, dated=False),
+    "8 units by 30 years, correlation 0.8, no year in the model": panel(8, 30, 0.8, "| unit"),
+    "6 units by 6 years, correlation 0.8, no year in the model": panel(6, 6, 0.8, "| unit"),
+    "4 units by 20 years, correlation 0.8, no year in the model": panel(4, 20, 0.8, "| unit"),
+    "2 units by 20 years, correlation 0.8, no year in the model": panel(2, 20, 0.8, "| unit"),
+    "8 units by 30 years, correlation 0.8, both reported": panel(8, 30, 0.8, "unit year"),
+    "6 units by 6 years, correlation 0.8, both reported": panel(6, 6, 0.8, "unit year"),
+    "8 units by 4 years by 10 people, both reported": panel(8, 4, 0, "unit year", people=10),
+    "50 units by 5 years, correlation 0.8": panel(50, 5, 0.8),
+    "30 units by 2 years by 30 people": panel(30, 2, 0, people=30),
     "a treated cluster of 300 and 19 of 10, correlation 0.05": clusters(LARGE, range(5), 0.05),
     "the same, correlation 0.3": clusters(LARGE, range(5), 0.3),
     "the same, with the large one untreated": clusters(LARGE, range(1, 6), 0.3),
@@ -75,9 +122,9 @@ HARD = {
     "100 lognormal rows, s.d. proportional to x": covariate("lognormal", 100, 1),
 }
 SOUND = {
-    "8 units by 30 years, independent": panel(8, 30, 0),
-    "the same, with years not in the model": panel(8, 30, 0, dated=False),
-    "6 units by 6 years, independent": panel(6, 6, 0),
+    "8 units by 30 years, independent, both reported": panel(8, 30, 0, "unit year"),
+    "6 units by 6 years, independent, both reported": panel(6, 6, 0, "unit year"),
+    "50 units by 2 years, independent": panel(50, 2, 0),
     "20 equal clusters, 5 treated": clusters([20] * 20, range(5), 0.1),
     "a 0/1 outcome at 50%, 10 treated of 100": treated(10, 100, "binomial", 1, 0.5),
     "a 0/1 outcome at 10%, 50 treated of 100": treated(50, 100, "binomial", 1, 0.1),
@@ -86,20 +133,51 @@ SOUND = {
     "30 lognormal rows, constant variance": covariate("lognormal", 30, 0),
     "100 lognormal rows, constant variance": covariate("lognormal", 100, 0),
 }
+NEEDLESS = {  # few units, declared as such, whose rows happen to be independent
+    "8 units by 30 years, independent": panel(8, 30, 0),
+    "6 units by 6 years, independent": panel(6, 6, 0),
+    "4 units by 20 years, independent, no year in the model": panel(4, 20, 0, "| unit"),
+}
+UNDECLARED = {  # few units that the model does not call units, and the test seldom finds
+    "2 units by 20 years, correlation 0.8, both reported": panel(2, 20, 0.8, "unit year"),
+    "8 units by 30 years, correlation 0.8, reported, no year": panel(8, 30, 0.8, "unit"),
+}
+BLIND = {  # these played no part in the making of the interval
+    "3 random walks on a random walk, no year in the model": wandering(3, "| unit", False),
+    "5 random walks, staggered laws, no year in the model": wandering(5, "| unit", True),
+    "5 random walks, staggered laws": wandering(5, "| unit year", True),
+    "7 random walks on a random walk, year absorbed first": wandering(7, "| year unit", False),
+    "7 random walks, staggered laws, both reported": wandering(7, "unit year", True),
+    "a trial in 5 absorbed sites whose effects differ": trial(5, 200, "| site", 0.5),
+    "a trial of 40, adjusted for sex": trial(1, 40, "sex"),
+    "a trial of 120, adjusted for sex and 4 reported sites": trial(4, 120, "sex site"),
+}
+
+
+def coverage(study: Study, count: int, rng: np.random.Generator) -> tuple[float, ...]:
+    """How often an interval is given. Then, of those, its coverage and the plain sandwich's, and
+    how many times as wide it is on average.
+    """
+    reports = (design_report(**study(rng), focus="x", overturn=False) for _ in range(count))
+    fits = [c for report in reports if (c := report.to_dict()["coefficients"]["x"])["interval"]]
+    if not fits:
+        return 0, np.nan, np.nan, np.nan
+    miss, se, df = np.array([[abs(c["estimate"]), c["robust_se"], c["df"]] for c in fits]).T
+    ours = np.array([np.ptp(c["interval"]) / 2 for c in fits])
+    plain = special.stdtrit(df, 0.975) * se
+    return len(fits) / count, np.mean(miss <= ours), np.mean(miss <= plain), sum(ours) / sum(plain)
 
 
 def measure() -> Iterator[Row]:
-    for name, study in (HARD | SOUND).items():
-        rng = stream("design coverage", name)
-        reports = (design_report(**study(rng), overturn=False).to_dict() for _ in range(STUDIES))
-        fits = [c for report in reports if (c := report["coefficients"]["x"])["interval"]]
-        miss, se, df = np.array([[abs(c["estimate"]), c["robust_se"], c["df"]] for c in fits]).T
-        ours = np.array([np.ptp(c["interval"]) / 2 for c in fits])
-        plain = special.stdtrit(df, 0.975) * se
-        target = "covers at least 92%" if name in HARD else "1.15"
-        yield (
-            f"Coverage, {name}",
-            pct(mean(miss <= ours).value),
-            f"HC2 or CR2: {pct(mean(miss <= plain).value)}",
-            f"{ours.mean() / plain.mean():.2f} times as wide ({target})",
-        )
+    targets = dict.fromkeys(HARD | BLIND, " (covers at least 92%)") | dict.fromkeys(
+        SOUND, " (1.15)"
+    )
+    for name, study in (HARD | SOUND | NEEDLESS | UNDECLARED | BLIND).items():
+        given, ours, plain, width = coverage(study, STUDIES, stream("design coverage", name))
+        work = f"Coverage, {name}" + ", blind" * (name in BLIND)
+        if not given:
+            yield work, "no interval", "", ""
+            continue
+        found = pct(ours) + f", with no interval in {pct(1 - given)}" * (given < 1)
+        wider = f"{width:.2f} times as wide{targets.get(name, '')}"
+        yield work, found, f"HC2 or CR2: {pct(plain)}", wider

@@ -28,7 +28,7 @@ def leverage_alarm(design: Projection) -> tuple[float, int]:
     open_rows = base < NEAR_ONE  # the others are alone in a category, whatever their covariates
     if p == 0:
         return float(design.leverage[open_rows].max(initial=0)), 0
-    typical = design.spread_out(design.group_sums(np.square(design.s), w)) + 0 * w
+    typical = design.group_sums(np.square(design.s), w)[design.groups]  # each group's weight
     base, w, typical = base[open_rows], w[open_rows], typical[open_rows]
     free = design.n - design.rank + p
     variance = np.maximum(w * (1 - 2 * base) + base * typical, w * (1 - base) ** 2) / (1 - base)

@@ -16,7 +16,6 @@ from lib.reports.cells import Column, Factor, Label, label_at, row_labels
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 1_000  # after each category has become a column of its own
 MAX_CELLS = 200_000_000
-MANY_LEVELS = 10  # from this many, a factor is a set of groups whose rows may well be alike
 # As formulas and pandas name a factor's indicators: state[T.OH], C(state)[OH] or state_OH.
 _INDICATOR = re.compile(r"([^:]+?)\[(?:T\.)?((?:(?!\]:).)*)\]|([^:]+)_([^_:]+)")
 
@@ -34,7 +33,7 @@ class Term:
 class Columns:
     """The rows of positive weight."""
 
-    x: dict[str, NDArray[Any]]  # a column for each coefficient, with the terms' indicators last
+    x: dict[str, NDArray[Any]]  # a column for each coefficient
     terms: dict[str, Term]
     absorbed: dict[str, Factor]
     clusters: dict[str, Factor]
@@ -47,7 +46,9 @@ class Columns:
 
     @property
     def factors(self) -> dict[str, Factor]:
-        return {name: term.factor for name, term in self.terms.items()} | self.absorbed
+        """Those reported, and then those absorbed. One with a single level groups nothing."""
+        every = {name: term.factor for name, term in self.terms.items()} | self.absorbed
+        return {name: factor for name, factor in every.items() if len(factor.levels) > 1}
 
     @cached_property
     def term_of(self) -> dict[str, str]:
@@ -57,13 +58,6 @@ class Columns:
     def label(self, row: int) -> Label:
         """The label of one of the rows kept."""
         return label_at(self.labels, self.kept[row])
-
-    def labels_of(self, rows: Any) -> list[Label]:
-        """The labels of several, taken in one go where they allow it."""
-        if hasattr(self.labels, "take"):
-            taken = self.labels.take(self.kept[list(rows)])
-            return [label_at(taken, k) for k in range(len(rows))]
-        return list(map(self.label, rows))
 
 
 def gather(
@@ -86,15 +80,12 @@ def gather(
     check_size(n := len(first), len(given))
     if n < 3:
         raise ValueError(f"too few points: x needs at least 3 rows, and has {n}")
-    if isinstance(absorb, str) or isinstance(cluster, str) or cluster is True:
-        raise ValueError("cluster and absorb take a label for each row, or a name with data=")
-    absorbs = {} if absorb is None else _factor_columns(absorb, n, "absorb")
-    clusters = {} if cluster is None or cluster is False else _factor_columns(cluster, n, "cluster")
+    absorbs, clusters = factor_columns(absorb, n, "absorb"), factor_columns(cluster, n, "cluster")
     if len(clusters) > 2:
         raise ValueError(f"cluster takes one column or two, not {len(clusters)}")
-    labels = row_labels(
-        labels, [*given.values(), y, weights, *absorbs.values(), *clusters.values()], n
-    )
+    source = {} if source is None else named_columns(source)
+    tables = given, source, absorbs, clusters
+    labels = row_labels(labels, [y, weights, *(v for each in tables for v in each.values())], n)
     w = None if weights is None else _weights(Column(weights, "weights", n, labels))
     keep = slice(None) if w is None else w > 0
 
@@ -109,7 +100,7 @@ def gather(
     _check_width(covariates, absorbed, kept.size)
     if any(len(factor.levels) < 2 for factor in clustered.values()):
         raise ValueError("cluster puts every row in one cluster, and at least two are needed")
-    columns, terms = _expanded(covariates, {} if source is None else named_columns(source), kept)
+    columns, terms = _expanded(covariates, source, kept)
     outcome = None if y is None else Column(y, "y", n, labels).complete()[keep]
     w, independent = None if w is None else w[keep], cluster is False
     return Columns(
@@ -143,14 +134,20 @@ def named_columns(x: Any) -> dict[str, Any]:
     return {f"x{j}": column for j, column in enumerate(matrix.T, start=1)}
 
 
-def _factor_columns(values: Any, n: int, role: str) -> dict[str, Any]:
-    """One column, a table of them or a list of them. One with no name is named for its role."""
+def factor_columns(values: Any, n: int, role: str) -> dict[str, Any]:
+    """A column, or a table or a list of them. One with no name of its own is named for its role."""
+    if values is None or values is False:
+        return {}
+    if isinstance(values, str) or values is True:
+        raise ValueError(f"{role} takes a label for each row, or a name with data=")
+    if hasattr(values, "items") and getattr(values, "ndim", 2) > 1:
+        return named_columns(values)
     several = isinstance(values, list | tuple) and len(values) != n and np.ndim(values[:1]) > 1
     columns = [pair for v in (values if several else [values]) for pair in named_columns(v).items()]
-    if hasattr(values, "items") and getattr(values, "ndim", 2) > 1:
-        return dict(columns)
+    own = {name for name, count in Counter(name for name, _ in columns).items() if count == 1}
+    own -= {"x", *(f"x{k}" for k in range(1, len(columns) + 1))}
     return {
-        f"{role}{k if len(columns) > 1 else ''}" if re.fullmatch(r"x\d*", name) else name: column
+        name if name in own else f"{role}{k if len(columns) > 1 else ''}": column
         for k, (name, column) in enumerate(columns, start=1)
     }
 
@@ -188,11 +185,13 @@ def _expanded(
             sets.setdefault(found[1] or found[3], {})[name] = found[2] or found[4] or ""
     for stem, named in sets.items():
         origin = source.get(re.split(r"[,)]", stem.removeprefix("C("))[0].strip("`"))
-        factor = None if origin is None else Column(origin, stem).factor()[kept]
-        if len(named) > 1 and stem not in terms and (term := _term(named, columns, factor)):
+        by_formula = origin is not None and all(name.endswith("]") for name in named)
+        factor = Column(origin, stem).factor()[kept] if by_formula else None
+        if stem not in terms and (term := _term(named, columns, factor)):
             terms[stem] = term
-    last = {name: columns.pop(name) for term in terms.values() for name in term.names}
-    return columns | last, terms
+            if len(named) > 1:  # a long list of levels goes after the other coefficients
+                columns |= {name: columns.pop(name) for name in named}
+    return columns, terms
 
 
 def _term(levels: dict[str, str], columns: dict[str, Any], factor: Factor | None) -> Term | None:
@@ -201,7 +200,7 @@ def _term(levels: dict[str, str], columns: dict[str, Any], factor: Factor | None
     base = ~coded.any(axis=0)
     if factor is None or len(factor.levels) != len(levels) + 1:
         exclusive = np.isin(coded, (0, 1)).all() and coded.sum(axis=0).max() == 1
-        if not (exclusive and base.any() and coded.any(axis=1).all()):
+        if not (len(levels) > 1 and exclusive and base.any() and coded.any(axis=1).all()):
             return None
         codes = np.where(base, 0, coded.argmax(axis=0) + 1)
         factor = Factor(["the one left out", *levels.values()], codes)

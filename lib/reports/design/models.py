@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from lib.reports.cells import Column, Factor, row_labels
-from lib.reports.design.columns import check_size, named_columns
+from lib.reports.design.columns import check_size, factor_columns, named_columns
 
 Arguments = dict[str, Any]
 
@@ -46,13 +46,15 @@ def columns_in(formula: str, names: Iterable[str]) -> tuple[list[str], list[str]
 
 def _parse(formula: str, names: list[str]) -> tuple[list[Any], list[Any], list[list[str]]]:
     """The terms before the ~ and after it, as written, and the columns of each absorbed factor."""
-    from formulaic import Formula
+    from formulaic import Formula, SimpleFormula
     from formulaic.errors import FormulaicError
 
     def sides(available: list[str]) -> tuple[Any, ...]:
         context = {"__formulaic_variables_available__": available}  # what a dot stands for
         parsed = Formula(formula, _context=context, _ordering="none")
-        right = getattr(parsed, "rhs", getattr(parsed, "root", parsed))
+        if isinstance(parsed, SimpleFormula):
+            return [], parsed
+        right = parsed.rhs if "rhs" in parsed else parsed.root
         return getattr(parsed, "lhs", []), *(right if isinstance(right, tuple) else [right])
 
     try:
@@ -124,7 +126,7 @@ def _from_formula(given: Arguments, data: Any, taken: set[str]) -> Arguments:
     if outcome and y.shape[1] != 1:
         raise ValueError("a formula needs one column of numbers before the ~")
     factors = {":".join(parts): _factor(table, parts, labels) for parts in absorbed}
-    factors |= {} if given["absorb"] is None else named_columns(given["absorb"])
+    factors |= factor_columns(given["absorb"], n, "absorb")
     columns = {name: x[name].to_numpy() for name in x.columns}
     if columns.pop("Intercept", None) is None and not factors:
         columns = _with_baseline(columns)
@@ -203,9 +205,9 @@ def _from_result(given: Arguments, data: Any) -> Arguments:
     frame = _on_rows(getattr(model.data, "frame", None), rows)
     if data is not None or frame is not None:
         given = _by_name(given, frame if data is None else _on_rows(data, rows))
-    cluster = _on_rows(given["cluster"], rows)
-    if cluster is None and result.cov_type.lower() == "cluster":
-        cluster = np.asarray(result.cov_kwds["groups"])
+    given = {role: _on_rows(value, rows) for role, value in given.items()}
+    if given["cluster"] is None and result.cov_type.lower() == "cluster":
+        given["cluster"] = np.asarray(result.cov_kwds["groups"])
     named = zip(model.exog_names, model.exog.T, strict=True)
     columns = {name: x for name, x in named if np.ptp(x) > 0}
     constant = (model.exog[0] != 0) & (np.ptp(model.exog, axis=0) == 0)
@@ -215,10 +217,9 @@ def _from_result(given: Arguments, data: Any) -> Arguments:
         first = None
     return given | {
         "x": columns if constant.any() else _with_baseline(columns),
-        "y": model.endog,
+        "y": model.data.orig_endog,  # with its index, which the other columns must share
         "weights": model.weights if type(model).__name__ == "WLS" else None,
         "labels": rows if given["labels"] is None else given["labels"],
-        "cluster": cluster,
         "source": frame if hasattr(frame, "loc") and len(frame) == len(model.endog) else None,
         "first_term": first,
     }
@@ -244,9 +245,11 @@ def _check_result(result: Any, model: Any, given: Arguments) -> None:
 
 
 def _on_rows(table: Any, rows: Any) -> Any:
-    """A fit drops the rows with missing values, so drop them from its clusters too."""
+    """A fit drops the rows with missing values, so drop them from the other arguments too."""
+    if isinstance(table, list) and table and hasattr(table[0], "loc"):
+        return [_on_rows(each, rows) for each in table]
     longer = rows is not None and hasattr(table, "loc") and len(table) > len(rows)
-    return table.loc[rows] if longer else table
+    return table.loc[table.index.isin(rows)] if longer else table
 
 
 def _names_in(value: Any) -> list[str]:

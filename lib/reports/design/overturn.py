@@ -4,7 +4,7 @@ A search proposes them. Only a refit, with the report's own interval, can accept
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations, islice
 from math import ceil
 from typing import Any
@@ -13,9 +13,8 @@ import numpy as np
 from scipy import special
 
 from lib.reports.design import search
-from lib.reports.design.fit import PERFECT
 from lib.reports.design.hat import Coefficient, Rows
-from lib.reports.design.intervals import Interval, Intervals, Plan
+from lib.reports.design.intervals import Interval, Intervals
 
 Units = tuple[int, ...]  # rows, or clusters
 Path = Iterator[tuple[int, bool]]  # each unit to delete next, and whether that should be enough
@@ -32,15 +31,15 @@ class Overturn:
     """The search for one coefficient, among rows or among the clusters of the factor ``by``."""
 
     c: Coefficient
+    intervals: Intervals
+    ways: list[str | None]  # of working out the interval, which every refit keeps
     interval: Interval
-    plan: Plan
-    own: str | None  # the factor of which the coefficient is a level
     scale: float  # of the coefficient, which c holds in other units
     by: str | None = None
 
     def __post_init__(self) -> None:
         c, by = self.c, self.by
-        self.n = c.hat.n if by is None else int(self.plan.factors[by].max()) + 1
+        self.n = c.hat.n if by is None else int(self.intervals.factors[by].max()) + 1
         self.refits = min(MOST_REFITS, int(REFIT_WORK / (c.hat.q.size + ROW_COST * c.hat.n)))
         self.most = search.most_rows(c) if by is None else min(self.refits, self.n - 2)
         if not self.refits and any(self.interval.tried):
@@ -48,12 +47,12 @@ class Overturn:
         self.significant = abs(c.estimate) > self.interval.margin
         self._known: dict[Units, tuple[float, Interval] | None] = {(): (c.estimate, self.interval)}
 
-    def results(self, labels: Callable[[Units], list[Any]]) -> dict[str, Any]:
+    def results(self, label: Callable[[int], Any]) -> dict[str, Any]:
         sign, proved = self._flip_sign()
-        found = {"sign": self._found(sign, proved, 0, labels), "significance": None}
+        found = {"sign": self._found(sign, proved, 0, label), "significance": None}
         if np.isfinite(margin := self.interval.margin):
             units = self._shortest(self._path(-np.sign(self.c.estimate) * margin), self.changes)
-            found["significance"] = self._found(*self._least(units, self.changes), margin, labels)
+            found["significance"] = self._found(*self._least(units, self.changes), margin, label)
         return found | {"searched": self.most}
 
     def each(self) -> dict[str, Any]:
@@ -70,14 +69,11 @@ class Overturn:
         if units not in self._known:
             rows: Rows = np.array(units)
             if self.by is not None:
-                rows = np.flatnonzero(np.isin(self.plan.factors[self.by], units))
+                rows = np.flatnonzero(np.isin(self.intervals.factors[self.by], units))
             self._known[units] = None
             if c := self.c.without(rows):
-                plan, residual = self.plan.without(rows), c.residual
-                if np.linalg.norm(residual) <= PERFECT:  # a perfect fit has no interval
-                    plan, residual = replace(plan, step=None), 0 * residual
-                intervals = Intervals(c.hat, residual, plan)
-                self._known[units] = c.estimate, intervals.of(c.weights, self.own, self.by)
+                interval = self.intervals.without(rows, c).of(c.weights, self.ways)
+                self._known[units] = c.estimate, interval
         return self._known[units]
 
     def flips(self, units: Units) -> bool:
@@ -88,9 +84,7 @@ class Overturn:
         if not (fit := self.refit(units)):
             return False
         estimate, margin = fit[0] * np.sign(self.c.estimate), fit[1].margin
-        return bool(
-            margin > 0 and (estimate <= margin if self.significant else abs(estimate) > margin)
-        )
+        return bool(estimate <= margin if self.significant else abs(estimate) > margin)
 
     def _flip_sign(self) -> tuple[Units, bool]:
         if self.by is not None:
@@ -100,7 +94,7 @@ class Overturn:
 
     def _path(self, margin: float) -> Path:
         if self.by is None:
-            codes = self.plan.factors.get(self.interval.by or "")
+            codes = self.intervals.factors.get(self.interval.by or "")
             return islice(search.deletions(self.c, margin, codes), self.most)
         return islice(self._cluster_deletions(np.sign(margin)), self.most)
 
@@ -144,14 +138,14 @@ class Overturn:
         return units, len(units) <= len(sizes) + 1
 
     def _found(
-        self, units: Units, proved: bool, margin: float, labels: Callable[[Units], list[Any]]
+        self, units: Units, proved: bool, margin: float, label: Callable[[int], Any]
     ) -> dict[str, Any] | None:
         if not (fit := units and self.refit(units)):
             return None
         se = self.interval.margin / special.stdtrit(self.interval.errors.df, 0.975)
         return {
             "count": len(units),
-            "labels": labels(units),
+            "labels": list(map(label, units)),
             "estimate": (estimate := float(fit[0] * self.scale)),
             "interval": fit[1].around(estimate, self.scale),
             "proved": proved,

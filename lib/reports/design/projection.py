@@ -59,12 +59,20 @@ class Projection(Hat):
         x /= length
         return x, mean, length * size, error / length
 
-    def points_if_replaced(self, name: str, values: Array) -> float | None:
-        """A coefficient's count, with new values in its column alone; None if collinear."""
-        new, old = self.centre(values)[0], self.partial[:, self.names.index(name)]
-        # The old column explains nothing, so its direction is left in.
-        part = np.subtract(new, self.q @ ((new - old * (old @ new)) @ self.q), out=new)
-        return count_points(part) if part @ part > max(COLLINEAR, self.rounding) ** 2 else None
+    def points_if_logged(self, columns: dict[str, NDArray[Any]]) -> dict[str, float]:
+        """Each positive column's count if it alone were logged, unless that makes it collinear."""
+        places = {name: j for j, name in enumerate(self.names) if columns[name].min() > 0}
+        if not places:
+            return {}
+        logs = np.empty((self.n, len(places)), order="F")
+        for column, name in zip(logs.T, places, strict=True):
+            column[:] = self.centre(np.log(columns[name], dtype=float))[0]
+        in_q, old = logs.T @ self.q, self._partial_in_q[list(places.values())]
+        own = in_q[:, -old.shape[1] :]  # the old column explains nothing, so its direction stays
+        own -= old * np.vecdot(own, old)[:, None]
+        parts = linalg.blas.dgemm(-1, self.q, in_q.T, 1, logs, overwrite_c=True).T
+        least = max(COLLINEAR, self.rounding) ** 2
+        return {n: count_points(p) for n, p in zip(places, parts, strict=True) if p @ p > least}
 
     def _absorbed_basis(self, factors: list[Factor], more: int) -> Array:
         """Q's first columns, from the factors' cross-tabulations, with room for more after them."""
@@ -106,7 +114,8 @@ class Projection(Hat):
         places = [kept[name] for name in self.names]
         inverse = np.linalg.inv(r)[np.searchsorted(list(kept.values()), places)]
         inflation = np.linalg.norm(inverse, axis=1)
-        self.partial = (inverse / inflation[:, None] @ self.q[:, first:].T).T
+        self._partial_in_q = inverse / inflation[:, None]
+        self.partial = (self._partial_in_q @ self.q[:, first:].T).T
         self.means, self.scales = means[places], scales[places]
         self.unit_se = inflation / self.scales
         self.rounding = ROUNDING * np.sqrt(self.n) * inflation.max()

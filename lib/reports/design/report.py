@@ -45,9 +45,10 @@ def design_report(
         Names for the rows. By default the pandas index, or else positions from 0.
     cluster
         A label for each row, or a list of two such columns; or False, to assert that rows are
-        independent. By default, intervals allow for clustering by the model's factors.
+        independent. By default, intervals allow for clustering by the first absorbed factor, and
+        by any other that has ten levels or more, or shows serial correlation.
     absorb
-        Factors that are fitted and not reported.
+        Factors that are fitted and not reported. Name the study's unit first.
     focus
         The coefficient that the sentence and the plot are about.
     data

@@ -9,6 +9,7 @@ It then equals the sandwich in a balanced design, and exceeds it in a lopsided o
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,8 @@ from scipy import special
 from lib.reports.design.hat import Array, Hat, Rows
 
 TOLERANCE = 1e-11  # on what is left of a cluster's t
-MOST_STEPS = 200
+MOST_STEPS = 200  # of Lanczos' method: each keeps one more number for every row
+BLOCK = 4096  # rows of Q that are weighted at a time, so that their copy stays in the cache
 SINGULAR = 1e-9  # an eigenvalue of I − H_gg below this is 0: the fit has matched that cluster
 
 
@@ -30,7 +32,7 @@ class Errors:
     df: float = np.nan
     moves: Array | None = None  # the estimate's fall as each cluster is deleted
 
-    @property
+    @cached_property
     def margin(self) -> float:
         return float(special.stdtrit(self.df, 0.975) * self.se)
 
@@ -62,7 +64,8 @@ def _bell_mccaffrey(hat: Hat, shares: Array) -> float:
     every = shares * hat.inflation
     u = every.copy() if hat.high.size else every
     u[hat.high] = 0
-    in_q = (hat.q.T * u) @ hat.q
+    blocks = (slice(start, start + BLOCK) for start in range(0, hat.n, BLOCK))
+    in_q = sum((hat.q[rows].T * u[rows]) @ hat.q[rows] for rows in blocks)
     us, own = u * hat.s, u * hat.leverage
     mixed = us @ hat.q if hat.levels == 1 else [hat.group_sums(us, column) for column in hat.q.T]
     pairs = np.square(in_q).sum() + 2 * np.square(mixed).sum() - own @ own

@@ -10,10 +10,11 @@ from scipy import special
 
 from lib.reports.cells import Factor, Label
 from lib.reports.design.alarm import leverage_alarm
-from lib.reports.design.columns import MANY_LEVELS, Columns
+from lib.reports.design.columns import Columns
 from lib.reports.design.fit import Fit
+from lib.reports.design.groupings import Groupings, groupings
 from lib.reports.design.hat import Array
-from lib.reports.design.intervals import Interval, Intervals, Plan
+from lib.reports.design.intervals import Interval, Intervals
 from lib.reports.design.overturn import Overturn
 from lib.reports.design.projection import Projection, count_points, is_indicator
 
@@ -24,18 +25,26 @@ def summarise(
     data: Columns, design: Projection, fit: Fit | None, focus: str | None, search: bool
 ) -> Summary:
     """Everything that the report says. Its size grows with the columns, not with the rows."""
-    coefficients = {name: _shares(data, design, j) for j, name in enumerate(design.names)}
+    logged = design.points_if_logged(data.x)
+    coefficients = {
+        name: _shares(data, partial, logged.get(name))
+        for name, partial in zip(design.names, design.partial.T, strict=True)
+    }
     focus = _focus(data, {name: c["effective_points"] for name, c in coefficients.items()}, focus)
     summary = _design(data, design) | {"focus": focus, "coefficients": coefficients}
     if fit is None:
         return summary
-    plan, overturn = _plan(data, fit), None
-    intervals = Intervals(design, fit.residual, plan)
+    intervals, grouped, overturn = _intervals(data, fit), Groupings(data, fit), None
     for j, name in sorted(enumerate(design.names), key=lambda each: each[1] != focus):
-        interval = intervals.of(design.partial[:, j], own := data.term_of.get(name))
+        ways = grouped.of(name, design.partial[:, j])
+        interval = intervals.of(design.partial[:, j], ways)
         coefficients[name] |= _estimate(data, fit, j, interval)
-        if search and name == focus and not fit.perfect and fit.estimate[j]:
-            rows = Overturn(fit.coefficient(j), interval, plan, own, fit.units[j])
+        if name != focus:
+            continue
+        passed = {*ways, data.term_of.get(name)}
+        summary["not_clustered_by"] = [each for each in grouped.factors if each not in passed]
+        if search and not fit.perfect and fit.estimate[j]:
+            rows = Overturn(fit.coefficient(j), intervals, ways, interval, fit.units[j])
             overturn = _overturn(data, rows)
     return summary | _diagnostics(data, fit) | {"overturn": overturn}
 
@@ -81,7 +90,7 @@ def _design(data: Columns, design: Projection) -> Summary:
         "clusters": None if first is None else len(data.clusters[first].levels),
         "independent": data.independent,
         "redundant": [name for name in data.x if name not in design.names],
-        "groupings": [name for name, f in data.factors.items() if len(f.levels) >= MANY_LEVELS],
+        "groupings": groupings(data),
         "largest_leverage": largest,
         "largest_leverage_row": row,
         "continuous": design.continuous,
@@ -92,10 +101,8 @@ def _design(data: Columns, design: Projection) -> Summary:
     }
 
 
-def _shares(data: Columns, design: Projection, j: int) -> Summary:
-    name, partial = design.names[j], design.partial[:, j]
-    x, row = data.x[name], _peak(partial)
-    logged = design.points_if_replaced(name, np.log(x, dtype=float)) if x.min() > 0 else None
+def _shares(data: Columns, partial: Array, logged: float | None) -> Summary:
+    row = _peak(partial)
     found = {
         "effective_points": count_points(partial),
         "largest_share": float(partial[row] ** 2),
@@ -115,13 +122,12 @@ def _level(factor: Factor, code: int) -> Label:
     return int(level) if re.fullmatch(r"0|-?[1-9]\d{0,17}", level) else level
 
 
-def _plan(data: Columns, fit: Fit) -> Plan:
-    factors = data.clusters or ({} if data.independent else data.factors)
+def _intervals(data: Columns, fit: Fit) -> Intervals:
+    factors = {name: f.codes for name, f in (data.clusters or data.factors).items()}
     step = None
-    if data.y is not None and not fit.perfect and is_indicator(data.y, least=1):
+    if data.y is not None and is_indicator(data.y, least=1):
         step = fit.design.root_weights * np.ptp(data.y) / fit.length
-    undated = len(factors) == len(data.absorbed) == 1
-    return Plan({name: f.codes for name, f in factors.items()}, bool(data.clusters), step, undated)
+    return Intervals(fit.design, fit.residual, factors, step)
 
 
 def _estimate(data: Columns, fit: Fit, j: int, interval: Interval) -> Summary:
@@ -140,7 +146,7 @@ def _estimate(data: Columns, fit: Fit, j: int, interval: Interval) -> Summary:
         "interval_se": _plain(interval.errors.se * units),
         "interval_df": _plain(interval.errors.df),
         "interval_clustered_by": interval.by,
-        "interval_widened": bool(interval.floor > interval.errors.margin),
+        "interval_widened": bool(interval.margin > interval.errors.margin),
     }
 
 
@@ -148,10 +154,10 @@ def _overturn(data: Columns, rows: Overturn) -> Summary:
     """By rows, and by the first cluster asked for or else the factor that widens the most."""
     tried = {name: errors for name, errors in rows.interval.tried.items() if name is not None}
     widest = max(tried, key=lambda name: tried[name].margin, default=None)
-    found = rows.results(data.labels_of) | {"clusters": None}
+    found = rows.results(data.label) | {"clusters": None}
     if (by := next(iter(data.clusters), widest)) is not None:
         factor, clusters = (data.factors | data.clusters)[by], replace(rows, by=by)
-        named = clusters.results(lambda codes: [_level(factor, code) for code in codes])
+        named = clusters.results(lambda code: _level(factor, code))
         found["clusters"] = named | clusters.each()
     return found
 

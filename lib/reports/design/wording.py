@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from lib.reports.design.groupings import MANY_LEVELS
 from lib.reports.design.summary import Summary
 from lib.reports.digits import num, pct
 from lib.reports.layout import Table
@@ -138,6 +139,14 @@ def _intervals(s: Summary) -> Iterator[str]:
         methods.setdefault(_method(s, c), []).append(name)
     for method, names in methods.items():
         yield f"For {_series(names, 4)}, it is {method}."
+    for unit in {c["interval_clustered_by"] for c in listed(s).values()} & set(s["groupings"]):
+        if (levels := s["absorbed"].get(unit, MANY_LEVELS)) < MANY_LEVELS and not s["clusters"]:
+            yield f"Being absorbed first, {unit} is taken as the unit, so there are only {levels}"
+            yield "clusters. If that is wrong, name the clusters, or declare the rows independent."
+    if s["not_clustered_by"]:
+        others = _series(s["not_clustered_by"], 4, "or")
+        yield f"The interval for {s['focus']} assumes that rows are not clustered by {others}."
+        yield "If a factor's levels are units, such as places followed over time, cluster by it."
 
 
 def _method(s: Summary, c: Summary) -> str:
@@ -147,6 +156,8 @@ def _method(s: Summary, c: Summary) -> str:
         by = f"{s['clustered_by']} and {s['also_clustered_by']}" if s["also_clustered_by"] else by
         widened = ", and widened for rare events" * c["interval_widened"]
         return f"clustered by {by}{widened}" if by else f"by rows, taken as independent{widened}"
+    if c["interval_df"]:
+        return "undefined, as the rows behind it show no error"
     if by or c["largest_dfbetas"] is None:
         return f"undefined, as the estimate leans on a single {by or 'row'}"
     return "left out, as the design is very large: name the coefficient as the focus to get it"
@@ -219,11 +230,11 @@ def _rows(labels: Sequence[object], noun: str = "row", most: int = 50) -> str:
     return f"{noun}{'s' * (len(labels) > 1)} {_series(named, most)}"
 
 
-def _series(items: Sequence[object], most: int = 50) -> str:
+def _series(items: Sequence[object], most: int = 50, word: str = "and") -> str:
     """Items as prose lists them.
 
     >>> _series([3]), _series([3, 4, 9]), _series([3, 4, 9, 11], most=2)
     ('3', '3, 4 and 9', '3, 4 and 2 more')
     """
     *first, last = [*map(str, items[:most]), *[f"{len(items) - most:,} more"] * (len(items) > most)]
-    return f"{', '.join(first)} and {last}" if first else last
+    return f"{', '.join(first)} {word} {last}" if first else last

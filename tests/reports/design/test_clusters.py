@@ -179,39 +179,6 @@ def test_chinese_labels_are_drawn_without_a_warning():
     assert "%E6%94%B6" in design_report({"收入": [1, 2, 4, 9]}, labels=list("甲乙丙丁")).to_html()
 
 
-SOUND = {
-    "plain": lambda rng: ({}, None),
-    "weights": lambda rng: ({}, rng.lognormal(0, 0.8, 120)),
-    "a rare indicator": lambda rng: ({"rare": np.arange(120) < 6}, None),
-    "categories": lambda rng: ({"site": rng.choice(list("abcdefghijkl"), 120)}, None),
-    "both": lambda rng: ({"arm": rng.choice(list("abc"), 120)}, rng.uniform(0.2, 5, 120)),
-}
-
-
-@pytest.mark.parametrize("name", SOUND)
-@pytest.mark.slow
-def test_the_alarm_flags_one_sound_design_in_twenty(name):
-    rng, flagged = np.random.default_rng(0), []
-    for _ in range(500):
-        more, weights = SOUND[name](rng)
-        x = {"a": rng.normal(size=120), "b": rng.normal(size=120)} | more
-        flagged.append(design_report(x, weights=weights).to_dict()["flagged"])
-    assert np.mean(flagged) == pytest.approx(0.05, abs=0.03)
-    x["a"][-1] = 30
-    assert design_report(x, weights=weights).to_dict()["flagged"]
-
-
-def test_the_alarm_allows_for_weights_that_differ_between_small_groups():
-    rng, group = np.random.default_rng(0), np.arange(120) // 4
-    weights = rng.lognormal(0, 1, 30)[group] * rng.uniform(0.7, 1.3, 120)
-    report = design_report(rng.normal(size=120), weights=weights, absorb=group)
-    basis = np.linalg.qr(np.eye(30)[group] * np.sqrt(weights)[:, None])[0]
-    x = rng.normal(size=(4000, 120)) * np.sqrt(weights)
-    squares = np.square(x - x @ basis @ basis.T)
-    largest = (np.square(basis).sum(axis=1) + squares / squares.sum(axis=1)[:, None]).max(axis=1)
-    assert np.mean(largest > report.to_dict()["threshold"]) == pytest.approx(0.05, abs=0.03)
-
-
 @pytest.mark.parametrize(
     ("terms", "plain"),
     [

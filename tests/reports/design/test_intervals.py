@@ -6,10 +6,8 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from scipy import stats
 
+from benchmarks.design_coverage import clusters, covariate, coverage, panel, treated
 from lib import design_report
-from lib.reports.design.columns import gather
-from lib.reports.design.intervals import Intervals, Plan
-from lib.reports.design.projection import Projection
 
 
 def slope(x, y, **options):
@@ -83,101 +81,41 @@ def test_one_wild_outcome_widens_no_further_than_the_classical_interval():
     assert ours["interval_widened"] and margin(ours) == pytest.approx(1.96 * ours["se"], rel=1e-4)
 
 
-def test_the_test_for_persistence_keeps_within_its_level_and_is_not_inert():
-    unit, year = np.divmod(np.arange(54), 6)
-    design = Projection(gather((unit < 4) & (year > 2), absorb={"unit": unit, "year": year}))
-    plan, errors = Plan({"unit": unit, "year": year}, False, None), np.random.default_rng(0)
-    found = [
-        Intervals(design, design.residual(e), plan)._persistence
-        for e in errors.normal(size=(1000, 54))
-    ]
-    alarms = [any(name == "unit" for name, _, _ in each) for each in found]
-    assert 0.05 < np.mean(alarms) < 0.17
+@pytest.mark.parametrize("outcomes", [[0] * 27 + [1] * 3, [0.1] * 10 + [0.3] * 10 + [*range(10)]])
+def test_two_groups_that_show_no_error_get_no_interval(outcomes):
+    report = design_report({"g": np.repeat(list("abc"), 10)}, outcomes, focus="g[b]").to_dict()
+    assert report["coefficients"]["g[b]"]["interval"] is None and "no error" in report["sentence"]
+    assert report["coefficients"]["g[c]"]["interval"]
 
 
-def panel(units, years, correlation):
-    unit, year = np.divmod(np.arange(units * years), years)
-    root = np.linalg.cholesky(correlation ** abs(np.subtract.outer(range(years), range(years))))
-    law = 1.0 * ((unit < units // 2) & (year >= years // 2))
-    factors = {"unit": unit, "year": year}
-    return lambda rng: slope(
-        law, (rng.normal(size=(units, years)) @ root.T).ravel(), absorb=factors
-    )
-
-
-def clusters(sizes, treated):
-    cluster = np.repeat(range(len(sizes)), sizes)
-
-    def study(rng):
-        y = 0.65 * rng.normal(size=len(sizes))[cluster] + rng.normal(size=cluster.size)
-        return slope(cluster < treated, y, cluster=cluster)
-
-    return study
-
-
-def rows(covariate, outcome):
-    return lambda rng: slope(x := covariate(rng), outcome(rng, x))
-
-
-def ten(rng):
-    return np.arange(100) < 10
-
-
-HARD = {
-    "eight units over thirty years": panel(8, 30, 0.8),
-    "nine units over nine years": panel(9, 9, 0.8),
-    "one large cluster": clusters([300] + [10] * 19, 5),
-    "variance that grows with a skewed covariate": rows(
-        lambda rng: rng.lognormal(size=30), lambda rng, x: x * rng.normal(size=30)
-    ),
-    "a rare event": rows(ten, lambda rng, x: rng.random(100) < 0.1),
-    "a rare count": rows(ten, lambda rng, x: rng.poisson(0.15, 100)),
+HARD = {  # and how many studies of each
+    "eight units over thirty years": (panel(8, 30, 0.8), 300),
+    "nine units over nine years, reported": (panel(9, 9, 0.8, "unit year"), 300),
+    "four units, and no year": (panel(4, 20, 0.8, "| unit"), 300),
+    "one large cluster": (clusters([300] + [10] * 19, range(5), 0.3), 1500),
+    "variance that grows with a skewed covariate": (covariate("lognormal", 30, 1), 1500),
+    "a rare event": (treated(10, 100, "binomial", 1, 0.1), 300),
+    "a rare count": (treated(10, 100, "poisson", 0.15), 300),
 }
 SOUND = {
-    "a small panel of independent errors": panel(6, 6, 0.0),
-    "equal clusters": clusters([10] * 20, 5),
-    "a normal covariate": rows(lambda rng: rng.normal(size=20), lambda rng, x: rng.normal(size=20)),
-    "a common event": rows(ten, lambda rng, x: rng.random(100) < 0.5),
+    "a small panel of independent errors, reported": panel(6, 6, 0, "unit year"),
+    "many units in two years": panel(50, 2, 0),
+    "equal clusters": clusters([10] * 20, range(5), 0.3),
+    "a normal covariate": covariate("normal", 20, 0),
+    "a common event": treated(10, 100, "binomial", 1, 0.5),
 }
-
-
-def studies(study, count):
-    """Whether each interval covers zero, and the margins: its own, and the plain sandwich's."""
-    rng = np.random.default_rng(0)
-    fits = [study(rng) for _ in range(count)]
-    ours = np.array([margin(c) for c in fits])
-    plain = stats.t.ppf(0.975, [c["df"] for c in fits]) * [c["robust_se"] for c in fits]
-    return np.abs([c["estimate"] for c in fits]) <= ours, ours, plain
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", HARD)
 def test_hard_designs_are_covered(name):
-    covered, _, _ = studies(HARD[name], 300 if "units" in name else 1500)
-    assert covered.mean() >= 0.92
-    assert covered.mean() <= 0.98 or "rare" in name  # covering every study with no event costs this
+    given, covered, _, _ = coverage(*HARD[name], np.random.default_rng(0))
+    assert given > 0.99 and covered >= 0.92
+    assert covered <= 0.98 or "rare" in name  # covering every study with no event costs this
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", SOUND)
 def test_sound_designs_are_little_wider(name):
-    covered, ours, plain = studies(SOUND[name], 300)
-    assert 0.92 <= covered.mean() <= 0.98 and ours.mean() <= 1.15 * plain.mean()
-
-
-def test_a_small_panel_is_clustered_whatever_the_order_of_its_rows():
-    rng = np.random.default_rng(0)
-    unit, year = np.divmod(rng.permutation(72), 9)
-    y = rng.normal(size=(8, 9)).cumsum(axis=1)[unit, year]
-    factors = {"year": year, "unit": unit}
-    assert slope((unit < 4) & (year > 4), y, absorb=factors)["interval_clustered_by"] == "unit"
-    assert slope((unit + year) % 2, y, absorb=factors)["interval_clustered_by"] is None
-
-
-def test_a_lone_absorbed_factor_is_clustered_when_its_units_disagree():
-    unit, year = np.divmod(np.arange(240), 30)
-    law, noise = (unit < 4) & (year >= 15), np.random.default_rng(0).normal(size=(2, 8, 15))
-    alike = np.hstack(noise - noise.mean(axis=2, keepdims=True)).ravel()  # no unit shifts at all
-    shifting = alike + 3 * law * (-1) ** unit
-    assert slope(law, shifting, absorb={"unit": unit})["interval_clustered_by"] == "unit"
-    assert slope(law, alike, absorb={"unit": unit})["interval_clustered_by"] is None
+    given, covered, _, width = coverage(SOUND[name], 300, np.random.default_rng(0))
+    assert given > 0.98 and 0.92 <= covered <= 0.98 and width <= 1.15

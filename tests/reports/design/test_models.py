@@ -99,7 +99,7 @@ def test_clusters_lose_the_rows_that_a_fit_dropped():
         smf.ols("y ~ x", frame).fit(),
         summary("y ~ x", data=frame.drop(3), cluster="firm"),
     )
-    for cluster in ("firm", frame.firm):
+    for cluster in ("firm", frame.firm, [frame.firm]):
         assert summary(fit, cluster=cluster)["sentence"] == expected["sentence"]
 
 
@@ -153,3 +153,33 @@ def test_a_factor_is_a_grouping_however_it_is_coded_or_spelt(term):
 def test_true_and_false_from_a_file_can_be_negated():
     spelt = firms().assign(b=firms().b.map({True: "TRUE", False: "FALSE"}))
     assert estimates("y ~ I(~b)", data=spelt) == estimates("y ~ I(~b)")
+
+
+@pytest.mark.parametrize("role", ["absorb", "cluster"])
+def test_a_list_of_columns_with_one_name_is_two_factors(role):
+    frame = firms()
+    twins = [frame.firm.rename("date"), frame.year.rename("date")]
+    expected = summary("y ~ x", **{role: ["firm", "year"]})["coefficients"]["x"]["interval"]
+    for model in ("y ~ x", smf.ols("y ~ x", frame).fit()):
+        found = summary(model, **{role: twins})["coefficients"]["x"]["interval"]
+        assert found == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("role", ["absorb", "cluster", "weights"])
+def test_a_column_in_another_order_is_refused(role):
+    with pytest.raises(ValueError, match="different indexes"):
+        summary("y ~ x", **{role: firms().year[::-1]})
+    if role != "weights":
+        with pytest.raises(ValueError, match="different indexes"):
+            summary(smf.ols("y ~ x", firms()).fit(), **{role: firms().year[::-1]})
+
+
+def test_a_column_named_after_another_is_not_taken_for_one_of_its_levels():
+    frame = firms().eval("region_x = x").eval("region_z = z")
+    assert summary("y ~ region_x + region_z + region", data=frame)["baselines"] == {}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("formula", ["~ x", "~ x | firm"])
+def test_a_formula_needs_no_outcome(formula):
+    assert "estimate" not in summary(formula)["coefficients"]["x"]
