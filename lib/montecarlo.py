@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__all__ = ["Estimate", "group_size", "mean", "median", "quantile", "rms", "spread", "stream"]
+__all__ = [  # noqa: RUF022 (in reading order)
+    "Estimate", "stream", "mean", "rms", "spread", "quantile", "median", "rate_above", "group_size",
+]  # fmt: skip
 
 Array = NDArray[np.float64]
 
@@ -152,6 +154,22 @@ def median(draws: ArrayLike) -> Estimate:
     50 ± 5
     """
     return quantile(draws, 0.5)
+
+
+def rate_above(draws: ArrayLike, level: float | Estimate) -> Estimate:
+    """The proportion of draws above a level.
+
+    A level that was itself simulated, from other draws, passes its error on: the rate is
+    uncertain by as much as it changes when the level moves by one standard error.
+
+    Examples
+    --------
+    >>> rate_above(range(100), 89.5), rate_above(range(100), Estimate(89.5, 5))
+    (0.10 ± 0.03, 0.10 ± 0.06)
+    """
+    x, level = _draws(draws), level if isinstance(level, Estimate) else Estimate(level, 0)
+    high, rate, low = (mean(x > level.value + step * level.se) for step in (-2, 0, 2))
+    return Estimate(rate.value, math.hypot(rate.se, (high.value - low.value) / 4))
 
 
 def group_size(n: int, depth: float) -> int:

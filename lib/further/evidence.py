@@ -1,4 +1,4 @@
-"""Claims about selection settled by counting, with the margin that a count needs."""
+"""Tests of claims about selection: whether a population is normal, and which estimator wins."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from scipy import stats
 
-from lib.montecarlo import Array, Estimate, mean, quantile, stream
+from lib.montecarlo import Array, Estimate, mean, quantile, rate_above, stream
 from lib.selection import (
     ESTIMATORS,
     Performance,
@@ -21,27 +21,26 @@ from lib.selection.populations import as_population
 from lib.selection.studies import corrected_top
 
 LEVEL = 0.05  # the rate of false alarms that each test of normality is allowed
-MARGIN = 2.8  # a gap of this many standard errors is seen to exceed two in four runs out of five
-HIGHEST = 20  # simulate_depths corrects this many top readings in full, and as many of the rest
+MARGIN = 2.8  # standard errors: a true gap this wide is measured as over 2 in four runs out of five
+KNOTS = 20  # simulate_depths corrects this many top readings in full, and as many of the rest
 
 
 @cache
 def shapiro_rate(population: str | Population, n: int, studies: int = 400) -> Estimate:
-    """The fraction of studies whose readings the Shapiro–Wilk test rejects at the 5% level."""
+    """The proportion of studies whose readings the Shapiro–Wilk test rejects at the 5% level."""
     population = as_population(population)
     drawn = draw_studies(population, n, studies, stream("normality", population.name, n))
     return mean(np.hstack([stats.shapiro(x, axis=1).pvalue < LEVEL for _, x in drawn]))
 
 
 def share_test(estimator: str, n: int) -> tuple[Estimate, Estimate]:
-    """The top 1%'s estimated share as a test of normality: its 5% threshold, and its power.
+    """The top 1%'s estimated fraction kept as a test of normality: its 5% threshold, and its power.
 
     The power is against the t population, and its error includes the threshold's.
     """
     normal, heavy = (simulate(name, n=n)[estimator].shares for name in ("normal", "t"))
     threshold = quantile(normal, 1 - LEVEL)
-    high, power, low = (mean(heavy > threshold.value + k * threshold.se) for k in (-2, 0, 2))
-    return threshold, Estimate(power.value, float(np.hypot(power.se, (high.value - low.value) / 4)))
+    return threshold, rate_above(heavy, threshold)
 
 
 def paired_gap(one: Performance, other: Performance) -> Estimate:
@@ -50,7 +49,7 @@ def paired_gap(one: Performance, other: Performance) -> Estimate:
 
 
 def studies_needed(one: Performance, other: Performance, *, paired: bool) -> Estimate:
-    """The studies for each method with which four runs in five would tell these two apart."""
+    """How many studies of each method would tell these two apart, in four runs out of five."""
     gap = paired_gap(one, other)
     apart = math.hypot(*(mean((each.shares - each.truth) ** 2).se for each in (one, other)))
     needed = one.shares.size * (MARGIN * (gap.se if paired else apart) / gap.value) ** 2
@@ -74,7 +73,7 @@ def rerun(
 
 
 def least_error(results: Mapping[str, Performance]) -> str:
-    """Which of the rule and two estimators errs least, by a margin of two standard errors.
+    """Which of the rule and two estimators has the least RMSE, by two standard errors or more.
 
     It is "either" if both estimators clearly beat the rule but neither clearly beats the other,
     and "close" if no clear verdict can be given.
@@ -99,7 +98,7 @@ def simulate_depths(
     """What ``simulate`` gives at each depth, for about the cost of one.
 
     Each study is corrected at its highest readings, and at a thinning sample of the rest. The
-    other corrections are interpolated, and running sums then give every depth's share.
+    other corrections are interpolated, and running sums then give every depth's fraction kept.
     """
     population, sizes = as_population(population), np.array([group_size(n, d) for d in depths])
     shares: dict[str, list[Array]] = {name: [] for name in ESTIMATORS}
@@ -107,7 +106,7 @@ def simulate_depths(
         leads = np.sort(readings)[:, ::-1].cumsum(axis=1)[:, sizes - 1]
         for name, estimator in ESTIMATORS.items():
             corrected = corrected_top(
-                estimator, readings, sizes.max(), population.error_variance, HIGHEST
+                estimator, readings, sizes.max(), population.error_variance, KNOTS
             )
             shares[name].append(corrected.cumsum(axis=1)[:, sizes - 1] / leads)
     columns = {name: np.vstack(each).T for name, each in shares.items()}

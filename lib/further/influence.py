@@ -27,7 +27,7 @@ def r_squared(x: ArrayLike, y: ArrayLike) -> Array:
 
 
 def deleted_t(x: ArrayLike, y: ArrayLike) -> Array:
-    """Each deleted residual over its standard error. On a true line it follows t on n - 3 d.f.
+    """Each deleted residual over its standard error. On a true line it follows t on n − 3 d.f.
 
     It is infinite where the other points lie exactly on a line, and NaN if all of them do.
     """

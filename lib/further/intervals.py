@@ -15,14 +15,14 @@ METHODS = ("classical", "HC1", "HC3", "HC2 + BM")
 
 @dataclass(frozen=True)
 class Studies:
-    """Each study's count, its slope's error, and each method's margin of error."""
+    """Each study's effective points, its slope's miss (``error``), and each method's margin."""
 
     effective_points: Array
     error: Array
     margins: dict[str, Array]
 
     def coverage(self, method: str, low: float = 0, high: float = np.inf) -> Estimate:
-        """How often the interval holds the true slope, among designs with a count in this range."""
+        """How often the interval holds the true slope, for effective points in this range."""
         margin = self.margins[method]
         return montecarlo.mean((np.abs(self.error) <= margin)[self.between(low, high)])
 
@@ -49,7 +49,7 @@ def degrees_of_freedom(x: Array) -> Array:
 
 
 def slope_and_margins(x: Array, y: Array) -> tuple[Array, dict[str, Array]]:
-    """The least-squares slope, and how far each method's interval reaches on either side."""
+    """The least-squares slope, and the half-width of each method's interval."""
     d, n = geometry.deviations(x), x.shape[-1]
     sxx = np.vecdot(d, d)
     slope = np.vecdot(d, y) / sxx
@@ -95,5 +95,5 @@ def simulate(
         error, margins = slope_and_margins(x, sd * rng.standard_normal(x.shape))
         true_se = np.sqrt(np.vecdot(geometry.shares(x), sd**2) / geometry.information(x))
         parts.append([geometry.effective_points(x), *([error, *margins.values()] / true_se)])
-    counts, error, *reaches = np.concatenate(parts, axis=-1)
-    return Studies(counts, error, dict(zip(METHODS, reaches, strict=True)))
+    counts, error, *widths = np.concatenate(parts, axis=-1)
+    return Studies(counts, error, dict(zip(METHODS, widths, strict=True)))

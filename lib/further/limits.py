@@ -13,6 +13,10 @@ from lib.selection import Kernel, LogSpline, Population, exact
 from lib.selection.estimators import midpoints
 from lib.selection.populations import as_population
 
+FARTHEST = 100  # above the cut-off, in standard deviations of a reading, that an average looks
+NEGLIGIBLE = 1e-15  # a weight below this is dropped, before the density rounds to zero
+EXACT_QUANTILES = 41  # each takes a search for a root, so the others are interpolated
+
 
 def bandwidth(population: str | Population, n: int, factor: float = Kernel.factor) -> float:
     """Silverman's bandwidth for ``n`` readings, from the population's own s.d. and quartiles."""
@@ -33,19 +37,18 @@ def smoothed_slope(population: str | Population, width: float, x: ArrayLike) -> 
 
 
 def smoothed_share(population: str | Population, width: float, depth: float = 0.01) -> float:
-    """The share that Tweedie's formula gives the top group from the smoothed exact density."""
+    """The top group's fraction kept, by Tweedie's formula on the smoothed exact density."""
     x, weights = top_group(population, depth)
     slope = weights @ smoothed_slope(population, width, x)
-    return float(
-        1 + as_population(population).error_variance * slope / exact.lead(population, depth)
-    )
+    variance = as_population(population).error_variance
+    return float(1 + variance * slope / exact.lead(population, depth))
 
 
 def polynomial_slope(
-    population: str | Population, reach: float, x: ArrayLike, degree: int = LogSpline.degree
+    population: str | Population, half_width: float, x: ArrayLike, degree: int = LogSpline.degree
 ) -> Array:
-    """The log-spline's slope when bins from −reach to reach hold just their expected counts."""
-    spline, half = LogSpline(degree), np.array([[as_positive(reach, "reach")]])
+    """The log-spline's slope when bins out to ± ``half_width`` hold their expected counts."""
+    spline, half = LogSpline(degree), np.array([[as_positive(half_width, "half_width")]])
     density = exact.density(population, half * midpoints(spline.bins))
     counts = 1e4 * density / density.sum()  # the slope is the same whatever the total
     return spline.slope_from_counts(counts, 0 * half, half, as_numbers(x, "x"))[0]
@@ -53,16 +56,15 @@ def polynomial_slope(
 
 def top_group(population: str | Population, depth: float) -> tuple[Array, Array]:
     """Readings and weights that stand in for the top fraction ``depth`` in an average."""
-    x, widths = exact.quadrature(
-        exact.cutoff(population, depth) + exact.PANELS[(exact.PANELS >= 0) & (exact.PANELS < 100)]
-    )
+    panels = exact.PANELS[(exact.PANELS >= 0) & (exact.PANELS < FARTHEST)]
+    x, widths = exact.quadrature(exact.cutoff(population, depth) + panels)
     weights = widths * exact.density(population, x) / depth
-    return x[weights > 1e-15], weights[weights > 1e-15]
+    return x[weights > NEGLIGIBLE], weights[weights > NEGLIGIBLE]
 
 
 def even_readings(population: str | Population, n: int) -> Array:
     """An ideal sample with no luck in it: ``n`` evenly spaced quantiles of the readings."""
     levels = (np.arange(as_count(n, "n", at_least=2)) + 0.5) / n
-    known = np.linspace(ndtri(levels[0]), ndtri(levels[-1]), 41)
+    known = np.linspace(ndtri(levels[0]), ndtri(levels[-1]), EXACT_QUANTILES)
     quantiles = [exact.cutoff(population, ndtr(-z)) for z in known]
     return CubicSpline(known, quantiles)(ndtri(levels))

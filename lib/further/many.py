@@ -12,6 +12,8 @@ from lib.leverage import even_design, geometry
 from lib.leverage.covariates import as_family
 from lib.montecarlo import Array, as_count
 
+TAIL = 0.05  # of a covariate at each end, which leaves its middle 90%
+
 
 @dataclass(frozen=True)
 class Designs:
@@ -76,7 +78,7 @@ def simulate(
     replicates: int = 4000,
     rng: np.random.Generator | None = None,
 ) -> Designs:
-    """Draw many designs in batches, and keep four facts about each."""
+    """Draw many designs, and keep the four facts about each that :class:`Designs` holds."""
     name = "many covariates", family, n, p, float(correlation)
     rng = montecarlo.stream(*name) if rng is None else np.random.default_rng(rng)
     sizes = montecarlo.batches(as_count(replicates, "replicates"), max(1, n * p))
@@ -93,5 +95,5 @@ def _facts(x: Array) -> tuple[Any, ...]:
         geometry.effective_points(residualised),
         hat_values(x).max(axis=-1),
         ((low <= deciding) & (deciding <= high)).all(axis=(-2, -1)),
-        (beyond > 0.05).all(axis=-1),
+        (beyond > TAIL).all(axis=-1),
     )

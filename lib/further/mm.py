@@ -1,4 +1,4 @@
-"""Yohai's MM line: as hard to capture as the trimmed line, and nearly as precise as least squares.
+"""Yohai's MM line: as robust as the trimmed line, and nearly as precise as least squares.
 
 Stacks of data sets run along the last axis.
 """
@@ -9,12 +9,14 @@ from numpy.typing import ArrayLike
 from lib.leverage import Line, least_trimmed_squares
 from lib.leverage.geometry import ROUNDING
 from lib.leverage.lines import as_pairs, weighted_line
+from lib.leverage.robust import MAX_ITERATIONS
 from lib.montecarlo import Array
 
 SCALE_CUTOFF = 1.54764  # makes the scale of normal errors their standard deviation
 WEIGHT_CUTOFF = 4.685061  # in scales; costs 5% of the efficiency when the errors are normal
 HALVINGS = 45  # of the range of the scale's logarithm, which leaves twelve digits
-MOST_STEPS = 20_000
+TOLERANCE = 1e-7  # on the change in any point's weight from one step to the next
+TINY = 1e-100  # keeps the scale of an outcome that is all zeros above zero
 
 
 def mm(x: ArrayLike, y: ArrayLike, start: Line | None = None) -> Line:
@@ -33,15 +35,15 @@ def mm(x: ArrayLike, y: ArrayLike, start: Line | None = None) -> Line:
     residuals = (start or least_trimmed_squares(x, y)).residuals
     if residuals.shape != y.shape:
         raise ValueError("the start was fitted to data of another shape")
-    floor = ROUNDING * np.ptp(y, axis=-1, keepdims=True) + ROUNDING * np.abs(y[..., :1]) + 1e-100
+    floor = ROUNDING * np.ptp(y, axis=-1, keepdims=True) + ROUNDING * np.abs(y[..., :1]) + TINY
     cutoff = WEIGHT_CUTOFF * _scale(residuals, floor)  # the floor is for points exactly on a line
     weights = _closeness(residuals, cutoff) ** 2
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_ITERATIONS):
         line = weighted_line(x, y, weights)
         weights = _closeness(line.residuals, cutoff) ** 2
-        if np.abs(weights - line.weights).max() < 1e-7:
+        if np.abs(weights - line.weights).max() < TOLERANCE:
             return line
-    raise ValueError(f"the MM line did not settle in {MOST_STEPS:,} steps")
+    raise ValueError(f"the MM line did not settle in {MAX_ITERATIONS:,} steps")
 
 
 def _closeness(residuals: Array, cutoff: Array) -> Array:

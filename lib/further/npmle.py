@@ -16,8 +16,10 @@ from lib.montecarlo import Array
 from lib.selection import Estimator
 
 STEPS_PER_SD = 8  # readings and true scores are rounded to an eighth of the error's s.d.
-MOST_STEPS = 200
+MAX_ITERATIONS = 200
 TOLERANCE = 1e-9  # on how far the mean log-likelihood can still be below its maximum
+LEAST_RATIO = 0.1  # of any reading's likelihood after a step to its likelihood before
+ROUNDING = 1e-14  # a fall in the mean log-likelihood this small is no fall
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ def _likeliest_weights(likelihood: Array, frequency: Array) -> Array:
     """
     weights = (frequency @ likelihood) * (np.arange(likelihood.shape[1]) % STEPS_PER_SD == 0)
     weights /= weights.sum()  # a rough start, on points one error s.d. apart
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_ITERATIONS):
         ratios = likelihood / (likelihood @ weights)[:, None]
         slopes = frequency @ ratios
         if slopes.max() - 1 < TOLERANCE:
@@ -76,8 +78,8 @@ def _newton_target(ratios: Array, frequency: Array) -> Array:
 
 
 def _damping(change: Array, frequency: Array) -> float:
-    """The first of 1, 1/2, 1/4, ... of a step that does no harm and starves no reading."""
-    length = 1.0 if change.min() > 0.1 else 0.9
-    while frequency @ np.log1p(length * (change - 1)) < -1e-14:
+    """The fraction of a step to take, halved until the likelihood does not fall."""
+    length = 1.0 if change.min() > LEAST_RATIO else 1 - LEAST_RATIO
+    while frequency @ np.log1p(length * (change - 1)) < -ROUNDING:
         length /= 2
     return length

@@ -38,7 +38,7 @@ def error_variance(first: ArrayLike, second: ArrayLike) -> Array:
 def retester(
     population: str | Population, n: int, retests: int, rng: np.random.Generator | None = None
 ) -> Callable[[Array], Array]:
-    """What reads each study's first few units again. Units come in random order."""
+    """A function from true scores to retests of each study's first few units, a random sample."""
     population = as_population(population)
     if as_count(retests, "retests", at_least=0) > n:
         raise ValueError(f"a study of {n} units cannot retest {retests} of them")
@@ -71,17 +71,17 @@ def simulate_retests(
 def with_known_variance(
     population: str | Population, n: int = 1000, depth: float = 0.01
 ) -> dict[str, Performance]:
-    """The three methods with no need to retest."""
+    """How each of the three methods does when it is told the error variance."""
     return simulate(population, METHODS, n=n, depth=depth, studies=studies_for(n, depth))
 
 
 def studies_for(n: int, depth: float) -> int:
-    """How many studies a slider can afford. Large groups are slow to correct, and get fewer."""
+    """How many studies to simulate. Large groups are slow to correct, and get fewer."""
     return 1600 if group_size(n, depth) <= 10 else 400
 
 
 def error_with(retests: int, known: Performance) -> Estimate:
-    """A method's error with so many retests, from its shares when the variance is known.
+    """A method's RMSE with so many retests, from its estimates when the variance is known.
 
     With normal errors, the estimated variance is the true one times a factor of mean 1 and
     variance 2 / retests. That factor multiplies the part of the lead which is given back.
@@ -91,7 +91,7 @@ def error_with(retests: int, known: Performance) -> Estimate:
 
 
 def break_even(known: Performance, rule: Performance) -> Estimate | None:
-    """The number of retests at which a method's error equals the rule's, on the same studies.
+    """The number of retests at which a method's RMSE equals the rule's, on the same studies.
 
     Beyond it, whichever does better with the variance known is ahead. It is None when one of the
     two is ahead at every number.
@@ -103,7 +103,7 @@ def break_even(known: Performance, rule: Performance) -> Estimate | None:
 
 
 def enough(known: Performance) -> Estimate:
-    """The number of retests that leaves a method's error a tenth above its least."""
+    """The number of retests that leaves a method's RMSE a tenth above its least possible."""
     miss, cost = _miss_and_cost(known)
     return _ratio(cost, (1.1**2 - 1) * miss)
 

@@ -10,10 +10,10 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from lib.montecarlo import Array, as_count, as_positive
-from lib.selection import Tweedie
+from lib.selection import LogSpline, Tweedie
 from lib.selection.estimators import bin_counts, midpoints, poisson_regression
 
-BINS = 60
+BINS = LogSpline.bins
 
 
 @dataclass(frozen=True)

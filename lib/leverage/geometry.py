@@ -97,9 +97,9 @@ def kurtosis(x: ArrayLike) -> Array:
 def threshold(n: int, p: int = 1, level: float = 0.05) -> float:
     """The leverage that at most ``level`` of normal designs exceed, with n rows and p covariates.
 
-    At each row, (h - 1/n) / (1 - 1/n) follows a Beta(p/2, (n - p - 1)/2) law, whatever the
-    correlations. Allowing each row a chance of level/n (Bonferroni's bound) is almost exact,
-    because two rows seldom pass together.
+    At each row, :math:`(h - 1/n) / (1 - 1/n)` follows a Beta law with shapes :math:`p/2` and
+    :math:`(n - p - 1)/2`, whatever the correlations. Allowing each row a chance of ``level / n``
+    (Bonferroni's bound) is almost exact, because two rows seldom pass together.
 
     Examples
     --------

@@ -5,13 +5,15 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lib.leverage.geometry import deviations
+from lib.leverage.geometry import ROUNDING, deviations
 from lib.leverage.lines import Line, as_pairs, weighted_line
 from lib.montecarlo import Array, as_count
 
 HUBER_K = 1.345  # the tuning constant: it costs 5% of the efficiency when the errors are normal
 NORMAL_MAD = NormalDist().inv_cdf(0.75)  # the median absolute deviation of a standard normal
 MAX_ITERATIONS = 20_000  # an ordinary fit takes about 20
+TINY = 1e-300  # keeps a constant y from giving weights of 0 / 0
+TOLERANCE = 1e-9  # on the change in any point's weight from one step to the next
 
 
 def huber(x: ArrayLike, y: ArrayLike) -> Line:
@@ -32,7 +34,7 @@ def huber(x: ArrayLike, y: ArrayLike) -> Line:
         before = weights[active]
         after = _huber_weights(weighted_line(x[active], y[active], before).residuals, y[active])
         weights[active] = after
-        active[active] = np.abs(after - before).max(axis=-1) > 1e-9
+        active[active] = np.abs(after - before).max(axis=-1) > TOLERANCE
         if not active.any():
             return weighted_line(x, y, weights)
     raise ValueError(f"Huber's line did not converge in {MAX_ITERATIONS:,} steps")
@@ -40,13 +42,13 @@ def huber(x: ArrayLike, y: ArrayLike) -> Line:
 
 def _huber_weights(residuals: Array, y: Array) -> Array:
     scale = np.median(np.abs(residuals), axis=-1, keepdims=True) / NORMAL_MAD
-    floor = 1e-12 * np.ptp(y, axis=-1, keepdims=True) + 1e-300  # for points exactly on a line
+    floor = ROUNDING * np.ptp(y, axis=-1, keepdims=True) + TINY  # for points exactly on a line
     cutoff = np.maximum(HUBER_K * scale, floor)
     return cutoff / np.maximum(np.abs(residuals), cutoff)
 
 
 def least_trimmed_squares(x: ArrayLike, y: ArrayLike, trials: int = 200) -> Line:
-    """The least-squares line through the best-fitting half of the points, (n + 3) // 2 of them.
+    """The least-squares line through the best-fitting half of the points, ``(n + 3) // 2`` of them.
 
     Sort the points by their height above a line of the right slope, and the best half are
     neighbours. That order changes only where the slope passes that of a pair of points, so trying
@@ -92,10 +94,8 @@ def _window_rss(x: Array, y: Array, keep: int) -> Array:
         return running[:, keep - 1 :]
 
     sx, sy, squares = sums(x), sums(y), sums(x * x)
-    sxx, sxy, syy = (
-        squares - sx * sx / keep,
-        sums(x * y) - sx * sy / keep,
-        sums(y * y) - sy * sy / keep,
-    )
-    sloped = sxx > 1e-12 * squares  # a window at a single x value fixes no line
+    sxx = squares - sx * sx / keep
+    sxy = sums(x * y) - sx * sy / keep
+    syy = sums(y * y) - sy * sy / keep
+    sloped = sxx > ROUNDING * squares  # a window at a single x value fixes no line
     return np.where(sloped, syy - sxy**2 / np.where(sloped, sxx, 1), np.inf)

@@ -1,6 +1,5 @@
 """Many designs from one family, and what is typical of them."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.random import Generator
 
 from lib.leverage.covariates import Family, as_family
 from lib.leverage.geometry import deletion_chance, effective_points, leverage
-from lib.montecarlo import Array, Estimate, as_count, batches, mean, stream
+from lib.montecarlo import Array, Estimate, as_count, batches, mean, rate_above, stream
 
 REPLICATES = 20_000  # five times the essay's, so that our error is under half of its error
 
@@ -27,16 +26,8 @@ class Designs:
         return self.largest_leverage - 1 / self.n
 
     def above(self, level: float | Estimate) -> Estimate:
-        """The fraction of designs whose largest leverage exceeds a level.
-
-        A level that was itself simulated, from other designs, passes its error on: the rate is
-        uncertain by as much as it changes when the level moves by one standard error.
-        """
-        if not isinstance(level, Estimate):
-            return mean(self.largest_leverage > level)
-        rate = self.above(level.value)
-        low, high = (self.above(level.value + step * level.se).value for step in (2, -2))
-        return Estimate(rate.value, math.hypot(rate.se, (high - low) / 4))
+        """The proportion of designs whose largest leverage exceeds a level, simulated or exact."""
+        return rate_above(self.largest_leverage, level)
 
     def deletion_rate(self) -> Estimate:
         """The average :func:`deletion_chance` of the farthest point. No outcome need be drawn."""

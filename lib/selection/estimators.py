@@ -183,7 +183,7 @@ def midpoints(bins: int) -> Array:
 
 
 def poisson_regression(counts: Array, basis: Array) -> Array:
-    """For each row of counts, the likeliest b in: log expected counts = basis @ b.
+    """For each row of counts, the likeliest ``b``, if the log of the mean is ``basis @ b``.
 
     Examples
     --------

@@ -1,4 +1,4 @@
-"""What a population does with no sampling: densities, regressions and shares by integration."""
+"""What a population does with no sampling: densities, regressions and leads, by integration."""
 
 from functools import lru_cache
 
@@ -85,7 +85,7 @@ def lead(population: str | Population, depth: float) -> float:
 
 
 def exact_share(population: str | Population, depth: float) -> float:
-    r"""The share of its lead that the top fraction ``depth`` keeps.
+    r"""The fraction of its lead that the top fraction ``depth`` keeps.
 
     .. math:: E[\theta \mid x > c] \,/\, E[x \mid x > c]
 

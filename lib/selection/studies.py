@@ -10,7 +10,14 @@ from numpy.typing import ArrayLike
 
 from lib import montecarlo
 from lib.montecarlo import Array, Estimate, as_count, as_numbers, batches, group_size, scipy, stream
-from lib.selection.estimators import FEWEST_READINGS, Estimator, Kernel, LogSpline, as_studies
+from lib.selection.estimators import (
+    FEWEST_READINGS,
+    KERNEL_CUTOFF,
+    Estimator,
+    Kernel,
+    LogSpline,
+    as_studies,
+)
 from lib.selection.exact import exact_share
 from lib.selection.populations import ERROR_VARIANCE, RELIABILITY, Population, as_population
 
@@ -35,7 +42,7 @@ def share_kept(
     depth: float = 0.01,
     error_variance: ArrayLike = ERROR_VARIANCE,
 ) -> Array:
-    r"""Each study's estimate of the share kept, :math:`\sum \hat\theta_i / \sum x_i` over its top.
+    r"""Each study's estimated fraction kept, :math:`\sum \hat\theta_i / \sum x_i` over its top.
 
     Examples
     --------
@@ -53,9 +60,9 @@ def corrected_top(
 ) -> Array:
     """Each study's ``size`` highest readings, corrected, from the highest down.
 
-    Running sums of these give the share kept at every depth, for about the cost of one. To save
-    time, only the highest ``knots`` are corrected in full, and as many again at ever wider ranks.
-    The rest are interpolated.
+    Running sums of these give the fraction kept at every depth, for about the cost of one. To
+    save time, only the highest ``knots`` are corrected in full, and as many again at ever wider
+    ranks. The rest are interpolated.
     """
     thinned = np.geomspace(knots, size, knots + 1).round().astype(int)
     ranks = np.unique(np.r_[1:knots, thinned].clip(max=size))[::-1]
@@ -103,7 +110,7 @@ def over_studies(
 
 @dataclass(frozen=True, eq=False)
 class Performance:
-    """One estimator's ``shares`` kept in many studies, beside the population's, the ``truth``.
+    """One estimator's fractions kept in many studies (``shares``), and the exact one (``truth``).
 
     Examples
     --------
@@ -131,17 +138,17 @@ class Performance:
 
     @property
     def error(self) -> Estimate:
-        """The root mean square distance from the truth."""
+        """The RMSE: the root mean square distance from the truth."""
         return montecarlo.rms(self.shares - self.truth)
 
     @property
     def rule_error(self) -> float:
-        """The correlation rule's distance from the truth, which is the same in every study."""
+        """The correlation rule's miss, which is the same in every study."""
         return abs(RELIABILITY - self.truth)
 
     @property
     def win_rate(self) -> Estimate:
-        """The fraction of studies in which the estimate is nearer the truth than the rule is."""
+        """The proportion of studies in which the estimate is nearer the truth than the rule."""
         return montecarlo.mean(abs(self.shares - self.truth) < self.rule_error)
 
 
@@ -184,7 +191,7 @@ def _cached_simulation(
 
 
 def typical_error(population: str | Population, estimator: Estimator, *, n: int) -> Estimate:
-    """The error for the top 1% that a run of 400 studies typically finds: the median of 25 runs.
+    """The RMSE for the top 1% that a run of 400 studies typically finds: the median of 25 runs.
 
     In small studies the log-spline is now and then wrong by many times the whole lead, and one
     such study can swamp a mean square over thousands.
@@ -229,7 +236,7 @@ def follow_up(
 def logspline_slopes(
     n: int, at: ArrayLike, samples: int = 4000, rng: Generator | None = None
 ) -> Array:
-    """The log-spline's slopes in large normal samples, a row for each, at the cost of their bins.
+    """The log-spline's slopes in large normal samples, a row for each, from bin counts alone.
 
     This is exact: draw the largest reading, then the smallest, then multinomial counts between.
 
@@ -256,7 +263,7 @@ def kernel_slopes(
     """The kernel's slopes in large normal samples, a row for each, from multinomial counts.
 
     Readings are rounded to an eighth of the bandwidth, and the bandwidth is the population's.
-    At 200,000 readings, neither shortcut changes the slopes' spread by as much as 1%.
+    At 200,000 readings, neither shortcut changes the slopes' s.d. by as much as 1%.
 
     Examples
     --------
@@ -266,7 +273,8 @@ def kernel_slopes(
     at, rng = as_numbers(at, "at"), rng or stream("large kernel", n)
     iqr = 2 * scipy.special.ndtri(0.75)
     width = float(Kernel().silverman(sd=1, iqr=iqr, n=as_count(n, "n")))
-    edges = np.arange(at.min() - 7 * width, at.max() + 7 * width, width / 8)
+    margin = KERNEL_CUTOFF * width
+    edges = np.arange(at.min() - margin, at.max() + margin, width / 8)
     chances = np.diff(scipy.special.ndtr(edges))
     offsets = (edges[1:, None] + edges[:-1, None]) / 2 - at
     weights = np.exp(-0.5 * (offsets / width) ** 2)

@@ -84,7 +84,7 @@ def test_a_far_reading_stands_and_leaves_the_rest_alone():
 
 
 def test_an_unfinished_search_is_refused(monkeypatch):
-    monkeypatch.setattr(npmle, "MOST_STEPS", 2)
+    monkeypatch.setattr(npmle, "MAX_ITERATIONS", 2)
     with pytest.raises(ValueError, match="did not settle"):
         NPMLE().correct(np.linspace(-3, 3, 50), [1])
 
