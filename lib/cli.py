@@ -18,6 +18,7 @@ PURPOSES = {
     "design": "how many points each slope rests on",
     "build": "run every chapter and write the book as a website",
 }
+ASCII = {"−": "-", "–": "-", "“": '"', "”": '"', "±": "+/-", "…": "..."}  # for a Windows console
 
 
 class _Parser(argparse.ArgumentParser):
@@ -29,21 +30,24 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="slopes", description="Ask the book's questions of your own data.")
     commands = parser.add_subparsers(title="commands", dest="command", required=True)
     selection, design, build = (
-        commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.").add_argument
+        commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
         for name, purpose in PURPOSES.items()
     )
-    for add, options in (selection, SELECTION), (design, DESIGN):
+    selection.epilog = "COL names a column, X is a number, and N is either."
+    for command, options in (selection, SELECTION), (design, DESIGN):
+        command.usage = "%(prog)s FILE [options]"  # after a list of columns, it would be one more
+        add = command.add_argument
         add("path", type=Path, metavar="FILE", help="a CSV, TSV or xlsx file")
         for name, (kind, _, meaning) in (options | FILE).items():
-            takes: dict[str, Any] = (
-                {"metavar": kind.rstrip(".")} if kind else {"action": "store_true"}
-            )
+            takes: Any = {"metavar": kind.rstrip(".")} if kind else {"action": "store_true"}
             takes |= {"nargs": "+", "action": "extend"} if kind.endswith("...") else {}
             add(flag(name), help=meaning.replace("%", "%%"), **takes)
         add("--json", action="store_true", help="print JSON in place of words")
         add("--html", type=Path, metavar="FILE", help="also write the report and plot as one page")
-    selection("--csv", type=Path, metavar="FILE", help="also write the league table of every unit")
-    build("--out", type=Path, default="_build/html", metavar="DIR", help="default: %(default)s")
+    selection.add_argument("--csv", type=Path, metavar="FILE", help="also write the league table")
+    build.add_argument(
+        "--out", type=Path, default="_build/html", metavar="DIR", help="default: %(default)s"
+    )
     return parser
 
 
@@ -102,15 +106,8 @@ def _write_whole(path: Path, text: str) -> None:
 def _print(text: str) -> None:
     """Print, even where the terminal lacks a character in a label."""
     encoding = sys.stdout.encoding or "utf-8"  # a StringIO has none
-    print(
-        _spelt_in(text, encoding).encode(encoding, "backslashreplace").decode(encoding), flush=True
-    )
-
-
-def _spelt_in(text: str, encoding: str) -> str:
-    """Our own signs in ASCII, where the encoding lacks them, as a Windows console's does."""
-    plain = {"−": "-", "–": "-", "“": '"', "”": '"', "±": "+/-", "…": "..."}
-    return text.translate({ord(c): s for c, s in plain.items() if not c.encode(encoding, "ignore")})
+    text = text.translate({ord(c): s for c, s in ASCII.items() if not c.encode(encoding, "ignore")})
+    print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
 def _cause(error: Exception) -> str:

@@ -1,6 +1,7 @@
 """The two upload forms under a kernel: ipywidgets 7 or 8 over the reader that the command uses."""
 
 import os
+import re
 import shlex
 from base64 import b64encode
 from collections.abc import Callable, Iterator
@@ -21,6 +22,7 @@ from lib.reports.options import FILE, MARKS, Options, flag, reworded
 JUPYTER_LIMIT = 10_000_000  # bytes: a larger message drops the connection, unless postBuild has run
 LOOK = {"style": {"description_width": "13em"}, "layout": {"width": "95%", "max_width": "40em"}}
 STATIC = Path(__file__).with_name("static")
+PREVIEW = 60  # characters of a row, in the list from which the row of names is picked
 FIRST = "encoding", "sheet", "header"  # the options that the names of the columns depend on
 Example = tuple[str, bytes, dict[str, Any]]  # a file's name, its bytes and its settings
 
@@ -59,7 +61,7 @@ class Form(widgets.VBox):
             value = control.value.strip() if isinstance(control.value, str) else control.value
             is_list = isinstance(value, str) and self.options[name][0].endswith("...")
             if value or (name == "header" and value == 0):
-                given[name] = value.replace(", ", " ").split() if is_list else value
+                given[name] = _words(value) if is_list else value
         return given
 
     def _changed(self, name: str) -> None:
@@ -100,7 +102,7 @@ class Form(widgets.VBox):
             _fill(sheet, {name: name for name in sheets}, sheet.value)
             sheet.layout.display, page = None if len(sheets) > 1 else "none", sheets[sheet.value]
             first = page.filled[:SAMPLE].tolist()
-            rows = {f"row {r + 1}: {', '.join(page.texts(r))[:60]}": r + 1 for r in first}
+            rows = {f"row {r + 1}: {', '.join(page.texts(r))[:PREVIEW]}": r + 1 for r in first}
             chosen = find_header(page, self._given())[1] + 1 if find_names else header.value
             _fill(header, rows | {"no row: call the columns A, B, …": 0}, chosen)
             names = list(filter(None, dict.fromkeys(names_in(page, header.value - 1))))
@@ -127,7 +129,7 @@ class Form(widgets.VBox):
                 links.append(_download("league.csv", table, "Download the league table"))
             code = "".join(f"<pre>{escape(each)}</pre>" for each in self._code(given))
             self.result.value = (
-                f"<p>{' · '.join(links)}</p>{made._repr_html_()}{made.plot()._repr_html_()}"
+                f"<p>{' · '.join(links)}</p>{made._repr_html_()}{made.plot_html}"
                 f"<p>To repeat it, in a terminal or in Python:</p>{code}"
             )
 
@@ -170,6 +172,11 @@ def _control(kind: str, label: str, meaning: str) -> Any:
     if kind == "N":
         return widgets.Combobox(placeholder="a column, or one number", **look)
     return widgets.Text(placeholder=meaning, **look) if kind else widgets.Checkbox(**look)
+
+
+def _words(text: str) -> list[str]:
+    """Values with spaces between them. One that has a space in it stands in quotation marks."""
+    return [a or b for a, b in re.findall(r'["“](.+?)["”]|(\S+?),?(?=\s|$)', text) if b != ","]
 
 
 def _fill(picker: Any, options: dict[str, Any], chosen: Any) -> None:

@@ -6,6 +6,7 @@ import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -104,10 +105,8 @@ class Report(ABC):
             return self._draw()
 
     def __repr__(self) -> str:
-        blocks = (
-            textwrap.fill(printable(block), LINE) if isinstance(block, str) else repr(block)
-            for block in self.blocks()
-        )
+        wrap = textwrap.TextWrapper(LINE, break_on_hyphens=False).fill  # so that words paste whole
+        blocks = (wrap(printable(b)) if isinstance(b, str) else repr(b) for b in self.blocks())
         return "\n\n".join([f"{self.title}\n{'=' * len(self.title)}", *blocks])
 
     def _repr_html_(self) -> str:
@@ -120,8 +119,13 @@ class Report(ABC):
             '<!doctype html><html lang="en"><head><meta charset="utf-8">'
             '<meta name="viewport" content="width=device-width, initial-scale=1">'
             f"<title>{escape(self.title)}</title><style>{PAGE_STYLE}</style></head><body>"
-            f"<h1>{escape(self.title)}</h1>{self._body()}{self.plot()._repr_html_()}</body></html>"
+            f"<h1>{escape(self.title)}</h1>{self._body()}{self.plot_html}</body></html>"
         )
+
+    @cached_property
+    def plot_html(self) -> str:
+        """The picture as an image, drawn once however often it is shown."""
+        return self.plot()._repr_html_()
 
     def _body(self) -> str:
         return "".join(

@@ -42,7 +42,7 @@ FILE: Options = {
     "header": ("ROW", "Names are in", "the row of names; 0 to name columns A, B and so on"),
     "decimal": ("MARK", "Decimal mark", "point or comma"),
     "encoding": ("TEXT", "Encoding", "the text's encoding, if the names look wrong"),
-    "missing": ("TEXT...", "Missing values", "what stands for a missing value, or the word none"),
+    "missing": ("TEXT...", "Missing values", 'codes such as -999 "no data", or the word none'),
     "keep_rows": ("ROW...", "Keep rows", "numbers of rows that are data, whatever they look like"),
     "skip_rows": ("ROW...", "Skip rows", "numbers of rows to leave out"),
 }

@@ -7,6 +7,7 @@ from typing import Any
 
 MISSING = {"", "na", "n/a", "n.a.", "nan", "<na>", "null", ".", "..", "-", "--", "–", "—", "?"}
 MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+LONGEST_QUOTE = 40  # characters of a user's text in a message
 _NUMBER = {
     mark: re.compile(
         r"([-+−–(]?)([$£€¥₹%]?)\s?([-−–(]?)"
@@ -42,7 +43,7 @@ def printable(text: str) -> str:
 
 def quoted(text: str) -> str:
     """A user's text, short enough and safe enough to stand in a one-line message."""
-    return repr(text if len(text) <= 40 else text[:37] + "...")
+    return repr(text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 3] + "...")
 
 
 def amount(text: str, mark: str) -> tuple[float, str] | None:

@@ -163,6 +163,12 @@ def test_rows_and_codes_typed_for_one_file_do_not_change_another():
     assert "5 rows, with" in press(send(form, FILE, "another.csv"))
 
 
+def test_a_missing_value_of_two_words_is_typed_in_quotation_marks():
+    form = send(design_upload(), FILE.replace("Di;4", "Di;no data"))
+    shown = press(form, x=["Dose"], missing='"no data", 6,5')
+    assert "3 rows, with" in shown and "--missing &#x27;no data&#x27; 6,5<" in shown
+
+
 def descendants(widget):
     return [widget, *(w for child in getattr(widget, "children", ()) for w in descendants(child))]
 

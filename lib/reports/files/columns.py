@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from pyarrow import compute
 
 from lib.montecarlo import Array
@@ -128,21 +127,20 @@ class Labels(Sequence[str]):
 
     def take(self, rows: Any) -> list[str]:
         """Several labels, for the cost of one."""
-        self._count([self.cells[row] for row in rows])
+        self._count(rows)
         return [self[row] for row in rows]
 
     def __getitem__(self, row: Any) -> Any:
         if (text := self.cells[row].as_py()) not in self.uses:
-            self._count([self.cells[row]])
+            self._count([row])
         alone = text.strip() and self.uses[text] == 1
         return tidy(text if alone else f"{text or 'unlabelled'} (row {self.rows[row] + 1})")
 
-    def _count(self, wanted: list[Any]) -> None:
-        """A few labels are counted sooner than all, until many have been asked for."""
-        cells = self.cells
-        if len(self.uses) < SAMPLE:
-            found = (pa.repeat(cell, 1) for cell in wanted)
-            cells = cells.filter(compute.is_in(cells, pa.concat_arrays(list(found))))
+    def _count(self, rows: Any) -> None:
+        """Some labels are counted sooner than all, until many have been asked for one by one."""
+        wanted, cells = take(self.cells, np.array(rows, np.intp)).combine_chunks(), self.cells
+        if len(rows) != 1 or len(self.uses) < SAMPLE:
+            cells = cells.filter(compute.is_in(cells, wanted))
         self.uses |= Counter(cells.to_pylist())
 
 

@@ -314,6 +314,8 @@ def test_labels_stay_as_typed():
     book = workbook(a=[["v"], ["007"], ["NA"], [12], [datetime.date(2024, 1, 31)]])
     assert labels(book) == ["007", "NA", "12", "2024-01-31"]
     assert labels(of(*range(300), 299))[-3:] == ["298", "299 (row 301)", "299 (row 302)"]
+    several = Labels(Table(read(of("a", "b", "a")), {}), "v")
+    assert (several.take([]), several.take([2, 1])) == ([], ["a (row 4)", "b"])
 
 
 @settings(derandomize=True, deadline=None)
