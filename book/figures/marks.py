@@ -9,11 +9,13 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import PercentFormatter
 
 from lib.montecarlo import Array, Estimate
-from lib.reports.plotting import GREY, Picture
+from lib.reports.plotting import GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY, Picture
 
 View = tuple[Picture, Mapping[str, str | float | Estimate]]
 
 GUIDE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1.2}
+# A colour that suits a line can be too pale to read. These shades contrast 4.5 to 1 with white.
+LETTERING = {ORANGE: "#9e6d00", SKY: "#187cb5", PURPLE: "#b8508a", GREEN: "#008561", RED: "#c25400"}
 
 
 def note(
@@ -21,7 +23,8 @@ def note(
 ) -> None:
     """A label beside a place in the data, shifted by so many points."""
     side = "left" if dx > 0 else "right" if dx < 0 else "center"
-    style = {"ha": side, "va": "center", **style}
+    colour = style.get("color", INK)
+    style = {"ha": side, "va": "center", **style, "color": LETTERING.get(colour, colour)}
     ax.annotate(text, (x, y), (dx, dy), textcoords="offset points", **style)
 
 

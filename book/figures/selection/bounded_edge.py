@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from book.figures.marks import GUIDE, View, note
-from book.figures.selection.shared import READINGS, RULE, TRUTH, against_size, true_curve
+from book.figures.marks import GUIDE, View, log_x, note
+from book.figures.selection.shared import LOOKS, READINGS, RULE, TRUTH, true_curve
 from lib.further import limits
 from lib.montecarlo import Array
 from lib.reports.digits import num
@@ -51,9 +51,9 @@ def view(*, factor: float) -> View:
     axes.legend(loc="lower right", labelspacing=0.2, borderaxespad=0)
     smoothing = num(limits.smoothed_share("uniform", width) - result.truth, 3)
     return picture, {
-        "Bias": result.bias,
+        "Bias": num(result.bias.value, 3),
         "Of which smoothing": smoothing,
-        "S.d. across studies": result.spread,
+        "S.d. across studies": num(result.spread, 2),
     }
 
 
@@ -64,10 +64,12 @@ def averages(results: Mapping[int, Mapping[str, Performance]]) -> Picture:
         "the truth from above. The log-spline passes through the truth and carries on below it."
     )
     for name in ("kernel", "log-spline"):
-        against_size(axes, name, {n: each[name].mean for n, each in results.items()})
+        means = [each[name].mean.value for each in results.values()]
+        axes.plot(list(results), means, label=name, **LOOKS[name])
+    log_x(axes, list(results))
     for text, y, style in ("truth", results[250]["kernel"].truth, TRUTH), ("rule", 0.6, RULE):
         axes.axhline(y, **style)
         note(axes, text, 400, y, 1, 8, color=style["color"])
     axes.legend(loc="upper right", bbox_to_anchor=(1, 0.85))
-    axes.set(ylim=(0.38, 0.63), xlabel="readings", ylabel="average estimate")
+    axes.set(ylim=(0.38, 0.63), xlabel="readings", ylabel="mean estimated fraction kept")
     return picture

@@ -29,7 +29,7 @@ def two_seasons(players: Any, best: Any) -> Picture:
     axes.plot(ends, rule, color=INK)
     note(axes, "no change", 0.145, 0.14, 8, color=GREY)
     note(axes, "the rule", 0.37, rule[1], -1, -22, color=INK)
-    note(axes, "best ten of 2022", 0.318, 0.228, 0, color=RED)
+    note(axes, "best ten of 2022", 0.37, 0.23, -1, color=RED)
     axes.set(xlim=ends, ylim=(0.11, 0.37), xlabel=f"average in {first}")
     axes.set_ylabel(f"average in {second}")
     return picture
@@ -52,7 +52,7 @@ def view(*, depth: float) -> View:
     note(axes, "true scores", -0.42, 0.7, 0, 8)
     axes.set_title(f"How much of its lead does the top {pct(depth)} keep?")
     axes.set(xlim=(-0.85, 1.3), ylim=(-3.4, 1.1), xticks=[], yticks=[], frame_on=False)
-    gap = 100 * (max(kept.values()) - min(kept.values()))
+    gap = np.ptp(np.round(100 * np.array(list(kept.values()))))  # between the figures as shown
     return picture, {
         "Correlation, in all four": "0.6",
         "Widest gap between bars": f"{num(gap, 0)} points",
@@ -78,6 +78,7 @@ def uphill() -> Picture:
             if start > 0:
                 note(axes, num(end - start, 1), start, height, 5, 6, color=BLUE)
         axes.set(title=title, ylabel="log-density", xlim=(-3.2, 5.6), ylim=(-12.5, 0.5))
+        axes.set_yticks([-10, -5, 0])
     panels[1].set_xlabel("reading")
     return picture
 

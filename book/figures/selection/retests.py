@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from book.figures.marks import View, log_x, note
-from book.figures.selection.shared import LOOKS, RULE, TRUTH
+from book.figures.selection.shared import BAND, LOOKS, RULE, TRUTH
 from lib.further.retests import error_with
 from lib.montecarlo import Array, rms
 from lib.reports.digits import num
-from lib.reports.plotting import BLUE, GREEN, GREY, INK, PALE, RED, Picture, canvas
+from lib.reports.plotting import BLUE, GREEN, GREY, INK, RED, Picture, canvas
 from lib.selection import ERROR_VARIANCE, LABELS, Performance, Population, exact
 
 COUNTS = np.unique(np.geomspace(5, 1000, 24).round().astype(int))
@@ -33,12 +33,16 @@ def curves(panels: Mapping[str, Mapping[str, Performance]]) -> Picture:
         for name, method in ("fitted rule", "rule"), ("kernel", "kernel"):
             curve = [error_with(m, known[method]).value for m in COUNTS]
             ax.plot(COUNTS, curve, **PLANS[name], markevery=[0, -1], label=name)
-        ax.axhline(known["rule"].rule_error, **RULE, label="handed 0.6")
-        log_x(ax, [5, 30, 200])
+        ax.axhline(known["rule"].rule_error, **RULE, label="rule, told 0.6")
+        log_x(ax, [5, 30, 200, 1000])
         ax.set(title=title, xlabel="retests", ylim=(-0.01, 0.4), yticks=[0, 0.1, 0.2, 0.3])
     axes[0].set_ylabel("RMSE of the fraction kept")
     picture.legend(
-        handles=axes[0].lines, loc="outside upper center", ncols=3, columnspacing=1, borderpad=0
+        handles=axes[0].lines,
+        loc="outside upper center",
+        ncols=3,
+        columnspacing=1,
+        handlelength=1.6,
     )
     return picture
 
@@ -46,13 +50,13 @@ def curves(panels: Mapping[str, Mapping[str, Performance]]) -> Picture:
 def parting(population: Population) -> Picture:
     """The true regression beside Tweedie's formula on the exact density."""
     picture, ax = canvas(
-        "Expected true score against reading, for normal true scores with heavy-tailed error. The "
+        "Mean true score against reading, for normal true scores with heavy-tailed error. The "
         "truth rises and then falls back, while Tweedie's formula goes on climbing."
     )
     x, cut = np.linspace(0, 5, 51), exact.cutoff(population, 0.01)
     truth = exact.regression(population, x)
     formula = x + ERROR_VARIANCE * exact.log_slope(population, x)
-    ax.axvspan(cut, 5, color=PALE, alpha=0.4, linewidth=0)
+    ax.axvspan(cut, 5, **BAND)
     ax.plot(x, truth, **TRUTH)
     ax.plot(x, (1 - ERROR_VARIANCE) * x, **RULE)
     ax.plot(x, formula, color=RED, linewidth=2.5)
@@ -60,7 +64,7 @@ def parting(population: Population) -> Picture:
     note(ax, "Tweedie's formula", 4.2, formula[42], -8, 6, color=RED)
     note(ax, "rule", 4.9, 2.45, -1, color=GREY)
     note(ax, "truth", 4.9, truth[-1] + 0.4, -1)
-    ax.set(xlim=(0, 5), ylim=(0, 5), xlabel="reading", ylabel="expected true score")
+    ax.set(xlim=(0, 5), ylim=(0, 5), xlabel="reading", ylabel="mean true score")
     return picture
 
 
@@ -100,7 +104,7 @@ def visits(groups: Mapping[str, Array], kernel: Mapping[str, float]) -> Picture:
         note(ax, name, 3, means[2], 8, color=INK)
         if name in kernel:
             ax.plot([1, 2], [means[0], kernel[name]], ":o", color=BLUE, markevery=[1])
-            note(ax, "kernel's forecast", 2, kernel[name], 8, -3, color=BLUE)
+            note(ax, "kernel's forecast", 2, kernel[name], 8, -6, color=BLUE)
     ax.set_xticks([1, 2, 3], ["first", "second", "third"])
     ax.set(xlim=(0.85, 3.9), xlabel="visit", ylabel="mean reading (mmHg)")
     return picture

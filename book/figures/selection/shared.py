@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from scipy.integrate import cumulative_trapezoid, trapezoid
 
-from book.figures.marks import histogram, log_x
-from lib.montecarlo import Array, Estimate
+from book.figures.marks import histogram
+from lib.montecarlo import Array
 from lib.reports.plotting import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY
 from lib.selection import RELIABILITY, Performance, exact
 
 COLOURS = {"kernel": BLUE, "log-spline": ORANGE}
-MARKERS = {"kernel": "o", "log-spline": "s"}
 POPULATION_LINES: dict[str, dict[str, Any]] = {
     "normal": {"color": GREY, "linestyle": "--"},
     "laplace": {"color": PURPLE, "linestyle": "-."},
@@ -22,9 +22,11 @@ POPULATION_LINES: dict[str, dict[str, Any]] = {
 }
 TRUTH: dict[str, Any] = {"color": INK, "linewidth": 1.5}
 RULE: dict[str, Any] = {"color": GREY, "linewidth": 1.5, "linestyle": "--"}
+BAND: dict[str, Any] = {"color": GREY, "alpha": 0.13, "linewidth": 0}
 LOOKS: dict[str, dict[str, Any]] = {
     "rule": {"color": GREY, "marker": "x", "linestyle": "--"},
-    **{name: {"color": COLOURS[name], "marker": MARKERS[name]} for name in COLOURS},
+    "kernel": {"color": COLOURS["kernel"], "marker": "o"},
+    "log-spline": {"color": COLOURS["log-spline"], "marker": "s"},
     "growing": {"color": SKY, "marker": "v"},
     "NPMLE": {"color": PURPLE, "marker": "^"},
     "report": {"color": GREEN, "marker": "D"},
@@ -52,17 +54,17 @@ def upright(
 def contest(axes: Axes, result: Performance, span: tuple[float, float], colour: str) -> None:
     """An estimator's answers over many studies, with the zone where it beats the rule shaded."""
     miss = result.rule_error
-    axes.axvspan(result.truth - miss, result.truth + miss, color=GREY, alpha=0.15, linewidth=0)
+    axes.axvspan(result.truth - miss, result.truth + miss, **BAND)
     histogram(axes, result.shares.clip(*span), np.linspace(*span, 41), colour)
     upright(axes, result.truth, "truth", right=result.truth >= RELIABILITY)
     upright(axes, RELIABILITY, "rule", RULE, right=result.truth < RELIABILITY)
 
 
-def against_size(axes: Axes, name: str, values: Mapping[int, Estimate]) -> None:
-    """One estimator's results against the number of readings."""
-    heights = [each.value for each in values.values()]
-    axes.plot(list(values), heights, marker=MARKERS[name], color=COLOURS[name], label=name)
-    log_x(axes, list(values))
+def log_density(x: Array, slope: Array) -> Array:
+    """The log-density that has this slope along ``x``, and all its mass within that range."""
+    height = cumulative_trapezoid(slope, x, initial=0)
+    height -= height.max()
+    return height - np.log(trapezoid(np.exp(height), x))
 
 
 def log_counts(axes: Axes, readings: Array, edges: Array, **style: Any) -> None:

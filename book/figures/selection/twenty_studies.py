@@ -7,7 +7,7 @@ import numpy as np
 from book.figures.marks import View
 from book.figures.selection import shared
 from lib.reports.digits import num
-from lib.reports.plotting import GREY, Picture, canvas
+from lib.reports.plotting import Picture, canvas
 from lib.selection import (
     ESTIMATORS,
     POPULATIONS,
@@ -28,7 +28,7 @@ def view(*, n: int, rng: np.random.Generator) -> View:
     x = np.sort(readings)[:, -np.unique(np.geomspace(1, 0.6 * n, 40).round().astype(int))]
     for axes, (name, estimator) in zip(panels, ESTIMATORS.items(), strict=True):
         curves = np.pad([x, estimator.correct(readings, x)], 1, constant_values=np.nan)[1:3]
-        axes.axvspan(cutoff("t", 0.01), 5.5, color=GREY, alpha=0.12, linewidth=0)
+        axes.axvspan(cutoff("t", 0.01), 5.5, **shared.BAND)
         axes.plot(*curves.reshape(2, -1), color=shared.COLOURS[name], linewidth=0.7)
         axes.plot(shared.READINGS, shared.true_curve("t"), label="truth", **shared.TRUTH)
         axes.plot([0, 5.5], [0, RELIABILITY * 5.5], label="rule", **shared.RULE)

@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy.integrate import cumulative_trapezoid, trapezoid
 
 from book.figures.marks import GUIDE, View, note
-from book.figures.selection.shared import COLOURS, RULE, log_counts
+from book.figures.selection.shared import COLOURS, RULE, log_counts, log_density
 from lib.montecarlo import Array, mean
 from lib.reports.digits import num
-from lib.reports.plotting import GREY, INK, Picture, canvas
+from lib.reports.plotting import BLUE, GREY, INK, Picture, canvas
 from lib.selection import ERROR_VARIANCE, ESTIMATORS, RELIABILITY, Kernel, LogSpline, share_kept
 
 # The bandwidth factor that goes with each degree on the slider.
@@ -37,6 +36,25 @@ def histogram(readings: Array) -> Picture:
     return picture
 
 
+def bumps(readings: Array, bandwidth: float) -> Picture:
+    """The kernel's bump on each of the highest readings, and the curve that they add up to."""
+    picture, axes = canvas(
+        "Small bell-shaped bumps, one on each of the highest readings. Their sum is a higher, "
+        "wavy curve that falls to the right, and ends on the bumps of the last two batters.",
+        height=2.8,
+    )
+    x = np.linspace(2.85, 5, 87)
+    near = readings[readings > x[0] - 4 * bandwidth]
+    each = np.exp(-0.5 * ((x[:, None] - near) / bandwidth) ** 2)
+    axes.plot(x, each[:, near > x[0] - bandwidth], color=GREY, linewidth=0.8)
+    axes.plot(x, each.sum(axis=1), color=BLUE)
+    axes.plot(near, np.zeros_like(near), "|", color=INK, markersize=9)
+    note(axes, "the sum of the bumps", 3.45, 4.6, 8, color=BLUE)
+    note(axes, "Kendall", readings.max(), 1.4, 4, 6)
+    axes.set(xlim=(x[0], x[-1]), ylim=(-0.3, None), xlabel="reading", ylabel="height")
+    return picture
+
+
 def view(readings: Array, *, degree: int) -> View:
     """One study: both log-densities, and the corrections that they imply."""
     estimators = {"kernel": Kernel(FACTORS[degree]), "log-spline": LogSpline(degree)}
@@ -44,12 +62,10 @@ def view(readings: Array, *, degree: int) -> View:
     picture, (upper, lower) = canvas(alt, rows=2, height=4.8, sharex=True)
     edges = np.linspace(readings.min(), readings.max(), 61)
     log_counts(upper, readings, edges, markersize=3)
-    x = np.linspace(edges[0], edges[-1], 200)
+    x, to_counts = np.linspace(edges[0], edges[-1], 200), np.log(readings.size * np.diff(edges)[0])
     for name, estimator in estimators.items():
         slope, style = estimator.log_slope(readings, x), {"c": COLOURS[name], "ls": LINES[name]}
-        curve = np.exp(cumulative_trapezoid(slope, x, initial=0))
-        curve *= readings.size * (edges[1] - edges[0]) / trapezoid(curve, x)
-        upper.plot(x, np.log(curve), label=name, **style)
+        upper.plot(x, log_density(x, slope) + to_counts, label=name, **style)
         lower.plot(x, ERROR_VARIANCE * slope, **style)
     lower.plot(x, (RELIABILITY - 1) * x, label="rule", **RULE | {"linestyle": ":"})
     picture.legend(loc="outside lower center", ncols=3, handlelength=1.6, columnspacing=1)

@@ -11,6 +11,8 @@ from lib.reports.digits import num, pct
 from lib.reports.plotting import GREY, INK, Picture, canvas
 from lib.selection import simulate
 
+WIDEST = 2.2  # far enough to show the log-spline's threshold in the smallest studies
+
 
 def quantile_plot(readings: Array) -> Picture:
     """Sorted readings against those that a normal sample would give."""
@@ -25,16 +27,16 @@ def quantile_plot(readings: Array) -> Picture:
 def view(*, n: int, estimator: str) -> View:
     """Estimates from normal and t studies, and the threshold that 5% of the normal ones pass."""
     picture, axes = canvas(f"The {estimator}'s estimates in normal and t studies of {n}.")
-    (threshold, power), edges = share_test(estimator, n), np.linspace(0, 1.6, 49)
+    (threshold, power), edges = share_test(estimator, n), np.linspace(0, WIDEST, 67)
     for name, colour in {"normal": GREY, "t": COLOURS[estimator]}.items():
-        counts, _ = np.histogram(simulate(name, n=n)[estimator].shares.clip(0, 1.6), edges)
+        counts, _ = np.histogram(simulate(name, n=n)[estimator].shares.clip(0, WIDEST), edges)
         axes.stairs(counts, edges, fill=True, color=colour, alpha=0.55, label=f"{name} studies")
     picture.legend(loc="outside upper center", ncols=2)
-    upright(axes, threshold.value, "alarm")
-    axes.set(xlim=(0, 1.6), ylim=(0, 449), xticks=[0, 0.4, 0.8, 1.2, 1.6], ylabel="studies")
+    upright(axes, threshold.value, "alarm", right=threshold.value < WIDEST - 0.4)
+    axes.set(xlim=(0, WIDEST), ylim=(0, 399), xticks=[0, 0.5, 1, 1.5, 2], ylabel="studies")
     axes.set_xlabel("estimated fraction kept")
     return picture, {
-        "Threshold": num(threshold, 2),
+        "Alarm set at": num(threshold, 2),
         "t studies caught": pct(power, 0),
         "Caught by Shapiro–Wilk": pct(shapiro_rate("t", n), 0),
     }

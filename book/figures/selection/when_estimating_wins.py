@@ -1,15 +1,13 @@
 """Two ways to score a small study's misses, and what a margin of empty bins does."""
 
 import numpy as np
-from numpy.polynomial import legendre
 
 from book.figures.marks import View, note
-from book.figures.selection.shared import RULE, contest
+from book.figures.selection.shared import BAND, RULE, contest, log_density
 from lib.montecarlo import Array, median
 from lib.reports.digits import num, pct
 from lib.reports.plotting import BLUE, GREEN, GREY, ORANGE, Picture, canvas
 from lib.selection import LABELS, LogSpline, Performance, simulate
-from lib.selection.estimators import bin_counts, midpoints
 
 
 def squared_misses(result: Performance) -> Picture:
@@ -24,7 +22,7 @@ def squared_misses(result: Performance) -> Picture:
         axes.fill_between(100 * levels, squares, rule, where=side, color=colour, linewidth=0)
     axes.axhline(rule, **RULE)
     note(axes, "the rule's squared miss", 0, rule, 4, 8, color=GREY)
-    note(axes, "wins", 52, 0.009, color=BLUE)
+    note(axes, "wins", 0, 0.55 * rule, 4, color="white")
     note(axes, "losses", 92, 0.1, -4, color=ORANGE)
     axes.set(xlim=(0, 100), ylim=(0, None), ylabel="the kernel's squared miss")
     axes.set_xlabel("studies from best to worst, per cent")
@@ -37,15 +35,12 @@ def empty_bins(readings: Array, padding: float) -> Picture:
         "Two fitted densities over the highest readings of a small study. The plain one levels "
         "off at the last reading. The padded one keeps falling until it reaches the empty ground."
     )
-    for margin, colour, label in ((0, ORANGE, "bins stop"), (padding, GREEN, "padded")):
-        spline = LogSpline(padding=margin)
-        counts, middle, half = bin_counts(readings[None], spline.bins, margin)
-        places = midpoints(4 * spline.bins)
-        per_unit = np.log(spline.bins / (2 * half[0] * readings.size))
-        curve = legendre.legval(places, spline.fit(counts)[0]) + per_unit
-        axes.plot((middle + half * places)[0], curve, color=colour, label=label)
+    for margin, colour, label in ((0, ORANGE, "plain"), (padding, GREEN, "padded")):
+        x = np.linspace(readings.min() - margin, readings.max() + margin, 200)
+        curve = log_density(x, LogSpline(padding=margin).log_slope(readings, x))
+        axes.plot(x, curve, color=colour, label=label)
     axes.plot(readings, np.full_like(readings, -7.7), "|", color=GREY, markersize=10)
-    axes.axvspan(readings.max(), readings.max() + padding, color=GREY, alpha=0.12, linewidth=0)
+    axes.axvspan(readings.max(), readings.max() + padding, **BAND)
     axes.legend(loc="lower left", bbox_to_anchor=(0, 0.1))
     axes.set(xlim=(0, readings.max() + padding), ylim=(-8, 0), xlabel="reading")
     axes.set_ylabel("fitted log-density")
