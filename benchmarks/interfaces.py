@@ -44,14 +44,17 @@ def measure() -> Iterator[Row]:
             _process(SLOPES, "selection", csv, *selection),
         )
         yield "`slopes design`; `selection`, 1,000 rows", "; ".join(map(shown, times)), "", "(1 s)"
-        for n, path, reader, target in (
-            (10**6, csv, "read_csv", "at most 1.2"),
-            (10**5, xlsx, "read_excel", "2"),
+        for n, path, title, reader, target in (
+            (10**6, csv, "", "read_csv", "at most 1.2"),
+            (10**6, csv, "A title\n", "read_csv", "at most 1.2"),
+            (10**5, xlsx, "", "read_excel", "2"),
         ):
             frame = _frame(n)
             (frame.to_csv if path == csv else frame.to_excel)(path, index=False)
+            path.write_bytes(title.encode() + path.read_bytes())
             np.save(arrays := Path(folder, "a.npy"), frame[["a", "b", "y"]].to_numpy().T)
-            peer = sys.executable, "-c", f"import pandas; pandas.{reader}({str(path)!r})"
+            call = f"pandas.{reader}({str(path)!r}, skiprows={len(title.splitlines())})"
+            peer = sys.executable, "-c", f"import pandas; {call}"
             commands = (
                 (SLOPES, "design", path, *DESIGN),
                 (sys.executable, "-c", REPORT, arrays),
@@ -61,7 +64,8 @@ def measure() -> Iterator[Row]:
             runs = [[_process(*each, repeats=0) for each in commands] for _ in range(ROUNDS)]
             whole, report, theirs = np.median(runs, axis=0)
             report -= _process(sys.executable, "-c", "import numpy")
-            work = f"The command, {n:,} rows of {path.suffix[1:]}, less {shown(report)} to report"
+            kind = path.suffix[1:] + (" under a title" if title else "")
+            work = f"The command, {n:,} rows of {kind}, less {shown(report)} to report"
             yield beside(work, whole - report, f"`{reader}`", theirs, target)
     forms = selection_upload(), design_upload()
     times = tuple(seconds(form.try_example.click) for form in forms)  # type: ignore[attr-defined, assignment]

@@ -14,7 +14,7 @@ import ipywidgets as widgets
 from IPython.display import Javascript
 
 from lib.reports.files.reports import FileReport
-from lib.reports.files.sheets import MAX_BYTES, SAMPLE, Sheet, read_sheets
+from lib.reports.files.sheets import MAX_BYTES, SAMPLE, WORKBOOKS, Sheet, read_sheets
 from lib.reports.files.table import find_header, names_in
 from lib.reports.layout import as_csv
 from lib.reports.options import FILE, MARKS, Options, flag, reworded
@@ -85,7 +85,8 @@ class Form(widgets.VBox):
                 if option not in FIRST[1:] and (self.example[1] in (self.data, data) or not stays):
                     self.controls[option].value = type(self.controls[option].value)()
             self.name, self.data, self.filename.value = name, data, f"<b>{escape(name)}</b>"
-        self.controls["encoding"].layout.display = None
+        is_workbook = name.lower().endswith(WORKBOOKS)
+        self.controls["encoding"].layout.display = "none" if is_workbook else None
         self._offer(find_names=True)
 
     def _sheets(self) -> dict[str, Sheet]:

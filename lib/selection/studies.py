@@ -138,7 +138,7 @@ class Performance:
 
     @property
     def error(self) -> Estimate:
-        """The RMSE: the root mean square distance from the truth."""
+        """The RMSE, which is the root mean square distance from the truth."""
         return montecarlo.rms(self.shares - self.truth)
 
     @property

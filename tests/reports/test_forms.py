@@ -106,7 +106,7 @@ def test_a_corrected_file_keeps_the_choices_and_a_choice_can_be_undone():
 def test_an_unreadable_file_gets_a_sentence_and_no_pickers():
     form = send(send(design_upload(), FILE), b"not a workbook", "<i>.xlsx")
     assert "not an .xlsx" in form.result.value and "&lt;i&gt;.xlsx" in form.filename.value
-    assert form.settings.layout.display == "none"
+    assert form.settings.layout.display == form.controls["encoding"].layout.display == "none"
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from lib.reports.spelling import marks, text_of, tidy
 MAX_BYTES, MAX_ROWS, MAX_WIDTH, MAX_CELLS = 150_000_000, 2_000_000, 16_384, 25_000_000
 SAMPLE, SAMPLE_BYTES = 100, 100_000  # rows, and bytes, that are enough to show a file's layout
 BLOCK = 2**21  # bytes that Arrow parses at once, and so the most in one row
+WORKBOOKS = ".xlsx", ".xlsm"
 UNICODE = "ascii", "utf-8", "utf-8-sig", "utf-16"
 USUAL = *UNICODE, "cp1250", "cp1251", "cp1252", "cp1253", "cp932", "cp949", "gb18030"  # Excel's
 # A separator or line break, a quoted cell's text, and its closing mark if that ends the cell.
@@ -97,7 +98,7 @@ def as_numpy(cells: Any, kind: str) -> Any:
 def read_sheets(data: bytes, name: str, given: dict[str, Any]) -> dict[str, Sheet]:
     """The sheets that are not empty. Of the settings, the encoding and decimal mark matter."""
     _within(len(data), MAX_BYTES, "bytes")
-    is_workbook, mark = name.lower().endswith((".xlsx", ".xlsm")), given.get("decimal", ".")
+    is_workbook, mark = name.lower().endswith(WORKBOOKS), given.get("decimal", ".")
     sheets = _workbook(data, mark) if is_workbook else {"": _text(data, given.get("encoding"))}
     if filled := {name: sheet for name, sheet in sheets.items() if sheet.filled.size}:
         return filled
