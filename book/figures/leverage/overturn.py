@@ -33,10 +33,10 @@ def counts(simulated: Array, found: int) -> Picture:
         "far left.",
         height=2.4,
     )
-    histogram(ax, simulated, np.arange(2.5, 17), BLUE)
+    histogram(ax, simulated, np.arange(2.5, simulated.max() + 2), BLUE)
     ax.axvline(found, color=INK, linewidth=1.5)
     note(ax, "trade and\ngrowth", found, 1.05, dx=-5)
-    ax.set(xlabel="Rows that flip the sign", xticks=range(4, 17, 2))
+    ax.set(xlabel="Rows that flip the sign", xticks=range(4, int(simulated.max()) + 1, 2))
     return picture
 
 

@@ -122,14 +122,14 @@ def _geometry(s: Summary) -> Iterator[str]:
 
 
 def _estimates(s: Summary) -> Table:
-    keys = "estimate", "se", "interval_se", "interval_df"
+    """The interval comes early, where a narrow screen still shows it."""
+    keys = "se", "interval_se", "interval_df"
     rows = [
-        [name, *(_figure(c[key]) for key in keys), _range(c["interval"])]
+        [name, _figure(c["estimate"]), _range(c["interval"]), *(_figure(c[key]) for key in keys)]
         for name, c in listed(s).items()
     ]
-    return Table(
-        ["coefficient", "estimate", "usual s.e.", "jackknife s.e.", "d.f.", "95% interval"], rows
-    )
+    headings = "coefficient", "estimate", "95% interval", "usual s.e.", "jackknife s.e.", "d.f."
+    return Table(headings, rows)
 
 
 def _intervals(s: Summary) -> Iterator[str]:
@@ -143,7 +143,7 @@ def _intervals(s: Summary) -> Iterator[str]:
         if (levels := s["absorbed"].get(unit, MANY_LEVELS)) < MANY_LEVELS and not s["clusters"]:
             yield f"Being absorbed first, {unit} is taken as the unit, so there are only {levels}"
             yield "clusters. If that is wrong, name the clusters, or declare the rows independent."
-    if s["not_clustered_by"]:
+    if s["not_clustered_by"] and s["coefficients"][s["focus"]]["interval"]:
         others = _series(s["not_clustered_by"], 4, "or")
         yield f"The interval for {s['focus']} assumes that rows are not clustered by {others}."
         yield "If a factor's levels are units, such as places followed over time, cluster by it."
