@@ -70,7 +70,10 @@ def _parse(formula: str, names: list[str]) -> tuple[list[Any], list[Any], list[l
         taken = {name for term in (*outcome, *factors) for name in _columns(term, names)}
         return list(outcome), list(sides([n for n in names if n not in taken])[1]), absorbed
     except (FormulaicError, SyntaxError) as error:
-        raise ValueError(f"the formula cannot be read: {str(error).splitlines()[0]}") from None
+        raise ValueError(
+            f"the formula cannot be read: {str(error).splitlines()[0].rstrip('.')}. "
+            "A name with spaces or signs goes in backticks, as in y ~ `Spend (£)`"
+        ) from None
 
 
 def _columns(term: Any, names: list[str]) -> list[str]:

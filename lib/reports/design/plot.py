@@ -25,7 +25,7 @@ def overview(summary: Summary, shares: Array) -> Picture:
         * (len(fits) > 1),
         rows=len(heights),
         height=sum(heights) + 0.7 * len(heights),
-        height_ratios=heights,
+        gridspec_kw={"height_ratios": heights, "hspace": 0.1},
     )
     _counts(axes[0], summary)
     _build_up(axes[1], shares, summary["coefficients"][name]["row"])

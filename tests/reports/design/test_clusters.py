@@ -151,6 +151,7 @@ def test_a_constant_outcome_gets_no_interval():
     [
         ("y ~ lwa", {}, "no column named 'lwa'"),
         ("y ~ law +", {}, "cannot be read"),
+        ("y ~ Spend (£)", {}, "backticks"),
         ("y ~ law - 1", {}, "intercept"),
         ("y ~ law | state | year", {}, "one bar"),
         ("y ~ np.log(law)", {}, "infinite value"),
