@@ -24,7 +24,7 @@ pdf: book  ## print the site to _build/slopes-and-tails.pdf, and link the site t
 	.venv/bin/jupyter-book build .
 
 test: test-tools book  ## the build, then every test
-	.venv/bin/pytest -n auto --maxprocesses 4 --dist loadfile
+	.venv/bin/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 quick: test-tools  ## the tests that need no build, browser or long simulation
 	.venv/bin/pytest -n auto --maxprocesses 4 --dist loadfile -m "not slow"

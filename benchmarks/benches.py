@@ -1,17 +1,15 @@
 """How soon a bench comes alive, and how soon it answers a drag. It needs ``make book`` first."""
 
-import threading
 from collections.abc import Iterator
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from statistics import median, quantiles
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page
 
+from benchmarks.server import served
 from benchmarks.timing import Row, shown
 from book.benches.slopes import SIZES
-from book.pdf import OFFLINE, chromium
+from book.browser import chromium
 
 SITE = Path(__file__).parents[1] / "_build" / "html"
 IDLE = "[data-live]:not([aria-busy])"
@@ -30,11 +28,6 @@ STOPWATCH = """bench => {
     () => answers.push((performance.now() - moved) / 1000)
   ))).observe(bench, {attributeFilter: ["aria-busy"]});
 }"""
-
-
-class Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *_: object) -> None:
-        pass
 
 
 def _alive(browser: Browser, home: str, name: str) -> tuple[Page, float]:
@@ -64,19 +57,14 @@ def _drag(page: Page, name: str) -> list[float]:
 
 
 def measure() -> Iterator[Row]:
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=str(SITE)))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    with server, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium(), args=["--disable-gpu", *OFFLINE]
-        )
+    with served(SITE) as home, chromium("--disable-gpu") as browser:
         starts = []
         for name, size in (
             ("slopes", "1,000 points"),
             ("tails", "1,000 readings"),
             ("population", "15 handles"),
         ):
-            page, taken = _alive(browser, f"http://127.0.0.1:{server.server_port}/", name)
+            page, taken = _alive(browser, home, name)
             starts.append(taken)
             if name == "slopes":
                 page.get_by_role("slider", name="Points", exact=True).fill(str(SIZES.index(1000)))
@@ -88,4 +76,3 @@ def measure() -> Iterator[Row]:
             page.close()
         work = "From the first touch to a live bench, with an empty cache: median; slowest"
         yield work, f"{shown(median(starts))}; {shown(max(starts))}", "", "(5 s)"
-        server.shutdown()

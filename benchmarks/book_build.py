@@ -6,18 +6,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Iterator
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import sync_playwright
-
+from benchmarks.server import Quiet, served
 from benchmarks.timing import Row, seconds, shown
-from book.pdf import OFFLINE, chromium
+from book.browser import chromium
 
 ROOT = Path(__file__).parents[1]
 # Lighthouse's slow 4G: 1.6 megabits a second, and 150 ms for a round trip.
@@ -35,7 +31,7 @@ MOVE = """async () => {
 WEIGHT = "performance.getEntries().reduce((sum, entry) => sum + (entry.encodedBodySize ?? 0), 0)"
 
 
-class _Compressing(SimpleHTTPRequestHandler):
+class _Compressing(Quiet):
     protocol_version = "HTTP/1.1"
 
     def do_GET(self) -> None:
@@ -48,27 +44,17 @@ class _Compressing(SimpleHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    def log_message(self, *_: object) -> None:
-        pass
-
 
 def on_a_slow_phone(site: Path) -> Iterator[Row]:
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(_Compressing, directory=str(site)))
-    server.handle_error = lambda *_: None  # type: ignore[method-assign]
-    threading.Thread(target=server.serve_forever, daemon=True).start()
     firsts, moves, sizes = [], [], []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium(), args=OFFLINE)
+    with served(site, _Compressing) as home, chromium() as browser:
         for path in sorted(site.glob("chapters/*/*.html")):
             has_explorer = "data-frames" in path.read_text(encoding="utf-8")
             page = browser.new_page(viewport={"width": 375, "height": 800})
             network = page.context.new_cdp_session(page)
             network.send("Network.enable")
             network.send("Network.emulateNetworkConditions", SLOW)
-            page.goto(
-                f"http://127.0.0.1:{server.server_port}/{path.relative_to(site)}",
-                wait_until="commit",
-            )
+            page.goto(home + path.relative_to(site).as_posix(), wait_until="commit")
             if has_explorer:
                 page.wait_for_function("document.querySelector('.explorer input:enabled')")
                 firsts.append(page.evaluate(MOVE)[0])
@@ -78,7 +64,6 @@ def on_a_slow_phone(site: Path) -> Iterator[Row]:
             if has_explorer:
                 moves.append(page.evaluate(MOVE)[1])
             page.close()
-    server.shutdown()
     work = "A chapter on slow 4G to its first slider move: median; slowest"
     yield work, f"{shown(median(firsts))}; {shown(max(firsts))}", "", "(1.6 s)"
     yield (

@@ -56,19 +56,18 @@ class Checks:
             raise CheckFailed("\n".join([f"checks failed in {self.chapter}", *failures]))
         figures = [(row.id, asdict(outcome)) for row, outcome in judged]
         record = escape(ledger.dump({"figures": figures, "statements": self._stated}))
-        quoted = [pair for pair in judged if pair[0].source == "essay"]
-        own = [pair for pair in judged if pair[0].source != "essay"]
+        counts = {"figures": sum(not row.is_quoted for row, _ in judged), "words": len(self._words)}
+        summary = ", ".join(f"{count} in {what}" for what, count in counts.items() if count)
         words = Table(("In words", "Verdict"), self._words)._repr_html_() if self._words else ""
-        return HTML(
-            f'<div class="checks" data-checks="{record}">{quoted_table(quoted)}<details><summary>'
-            f"The book’s own checks: {len(own)} in figures, {len(self._words)} in words</summary>"
-            f"{recorded_table(own)}{words}</details></div>"
-        )
+        own = f"<summary>The book’s own checks: {summary}</summary>{recorded_table(judged)}{words}"
+        fold = f"<details>{own}</details>" if summary else ""
+        html = f'<div class="checks" data-checks="{record}">{quoted_table(judged)}{fold}</div>'
+        return HTML(html)
 
 
 def _failure(row: Row, outcome: ledger.Outcome) -> str:
     error = f" (standard error {outcome.se:.2g})" if outcome.se else ""
     return (
         f"{row.id}: expected {row.expected}, rebuilt {outcome.value:.7g}{error}, "
-        f"tolerance {outcome.tolerance}{outcome.fault}"
+        f"tolerance {outcome.tolerance}{outcome.error_limit}"
     )

@@ -1,34 +1,25 @@
-"""Run chapters in Jupyter kernels, and keep their outputs for as long as they must stay the same.
-
-A chapter's outputs are filed under a hash of all that they depend on: every line that its kernel
-runs, in order; the code and data of ``lib`` and ``book``; Python and every package that the project
-needs; and the seed. Its prose is not among them, so an edit to the words alone runs nothing.
-"""
+"""Run chapters in Jupyter kernels: their cells, their inline values and their exercises."""
 
 import asyncio
-import hashlib
-import json
 import os
 import re
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from nbformat import NotebookNode, from_dict, v4
+from nbformat import NotebookNode, v4
 
 import book
 import lib
-from book import BUILDING, FRAMES, source_files
-from book.cells import read, with_exercises
-from book.packages import installed_versions
+from book import BUILDING
+from book.cells import with_exercises
+from book.pages import chapter_name
 
 INLINE = re.compile(r"\{eval\}`([^`]+)`")
-NEVER_RUN = (".css", ".js", ".md")  # files that only a browser or a person reads
-MOST_KERNELS = 4
+MOST_KERNELS = 4  # a chapter may take 1 GB
+CELL_TIME_LIMIT = 600  # seconds, so that a loop with no end fails the build
 # The cores go to chapters, not to small matrices.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # A figure is thousands of small objects. With Python's own threshold, the search for garbage among
@@ -42,26 +33,7 @@ class ChapterFailed(Exception):
     """A cell raised or warned, or an inline value could not be computed."""
 
 
-@cache
-def fingerprint() -> str:
-    """A hash of what every chapter's results depend on, as it stood when the build began."""
-    return _present_fingerprint()
-
-
-def _present_fingerprint() -> str:
-    files = {
-        name: hashlib.sha256(path.read_bytes()).hexdigest()
-        for name, path in source_files().items()
-        if path.suffix not in NEVER_RUN
-    }
-    return _hash([sys.version, installed_versions(), os.environ.get("BOOK_SEED") or "0", files])
-
-
-def _hash(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
-
-
-def _steps(notebook: NotebookNode) -> Iterator[tuple[NotebookNode, str]]:
+def steps(notebook: NotebookNode) -> Iterator[tuple[NotebookNode, str]]:
     """Each cell that needs the kernel, and the code that is run for it."""
     for cell, exercise in with_exercises(notebook):
         if exercise:
@@ -71,76 +43,6 @@ def _steps(notebook: NotebookNode) -> Iterator[tuple[NotebookNode, str]]:
         elif asked := INLINE.findall(cell.source):
             values = ", ".join(f"str(({expression}))" for expression in asked)
             yield cell, f"display({{'application/json': [{values}]}}, raw=True)"
-
-
-def _name(page: Path) -> str:
-    return f"{page.parent.name}/{page.stem}"
-
-
-class Store:
-    """A folder of outputs. Explorers' frames go to ``static/frames`` in it, for the site."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.static = folder, folder / "static"
-        (self.static / "frames").mkdir(parents=True, exist_ok=True)
-
-    def update(self, pages: list[Path], log: Callable[[str], None] = print) -> None:
-        """Run the pages whose outputs are not on file, and discard those that no page now has."""
-        notebooks = {page: read(page.read_text(encoding="utf-8")) for page in pages}
-        paths = {
-            page: self._path(each) for page, each in notebooks.items() if _has_steps(page, each)
-        }
-        index = self.folder / "pages.index"
-        keys = json.loads(index.read_text()) if index.exists() else {}
-        keys |= {_name(page): paths[page].stem if page in paths else "" for page in pages}
-        index.write_text(json.dumps(keys))
-        current = {key for key in keys.values() if key.startswith(fingerprint())}
-        for path in [*self.folder.glob("*.json"), *self.static.glob("frames/*")]:
-            if path.stem.partition("-")[0] not in current:
-                path.unlink()
-        run({page: notebooks[page] for page in paths if not paths[page].exists()}, self._save, log)
-
-    def executed(self, text: str) -> NotebookNode:
-        """The page with its outputs, and its inline values written into the prose."""
-        notebook = read(text)
-        if cells := [cell for cell, _ in _steps(notebook)]:
-            saved = json.loads(self._path(notebook).read_text(encoding="utf-8"))
-            for cell, outputs in zip(cells, saved, strict=True):
-                if cell.cell_type == "code":
-                    cell.outputs = from_dict(outputs)
-                else:
-                    cell.source = _filled_in(cell.source, outputs[-1]["data"]["application/json"])
-        return notebook
-
-    def _path(self, notebook: NotebookNode) -> Path:
-        return self.folder / f"{fingerprint()}{_hash([code for _, code in _steps(notebook)])}.json"
-
-    def _save(self, notebook: NotebookNode, outputs: Outputs) -> None:
-        if _present_fingerprint() != fingerprint():
-            raise ChapterFailed("lib or book changed while the chapters ran. Build again.")
-        path = self._path(notebook)
-        shown = (output.get("data", {}) for step in outputs for output in step)
-        for number, data in enumerate(each for each in shown if FRAMES in each):
-            name = f"{path.stem}-{number}"
-            data["text/html"] = data["text/html"].replace("data-frames", f'data-frames="{name}"')
-            for part, frames in data.pop(FRAMES).items():
-                script = f'explorerFrames("{name}", {json.dumps(frames, separators=(",", ":"))})'
-                (self.static / "frames" / f"{name}-{part}.js").write_text(script)
-        draft = path.with_suffix(".draft")
-        draft.write_text(json.dumps(outputs), encoding="utf-8")
-        draft.replace(path)
-
-
-def _has_steps(page: Path, notebook: NotebookNode) -> bool:
-    try:
-        return bool(list(_steps(notebook)))
-    except ValueError as error:
-        raise ChapterFailed(f"{_name(page)} failed.\n{error}") from None
-
-
-def _filled_in(prose: str, values: list[str]) -> str:
-    left = iter(values)
-    return INLINE.sub(lambda _: re.sub(r"[*_`$<\[]", r"\\\g<0>", next(left)), prose)
 
 
 def run(
@@ -156,32 +58,31 @@ def run(
     """
     waiting = sorted(notebooks)  # taken from the end, where the long chapters are
 
-    async def work(folder: str) -> None:
-        manager = await _kernel(folder, environment)
+    async def work(folder: Path) -> None:
+        folder.mkdir()
+        manager = await _kernel(str(folder), environment)
         client = manager.client()
         client.start_channels()
         try:
             await client.wait_for_ready()
             while waiting:
                 page, start = waiting.pop(), time.perf_counter()
-                keep(notebooks[page], await _outputs(_name(page), notebooks[page], manager, client))
-                log(f"{_name(page)} took {time.perf_counter() - start:.1f} s")
+                name, notebook = chapter_name(page), notebooks[page]
+                keep(notebook, await _outputs(name, notebook, manager, client))
+                log(f"{name} took {time.perf_counter() - start:.1f} s")
         finally:
             waiting.clear()  # after a failure, the other kernels finish their chapters and stop
             client.stop_channels()
             await manager.shutdown_kernel(now=True)
 
-    async def work_in_folder() -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            await work(folder)
-
-    async def work_together() -> None:
+    async def work_together(scratch: str) -> None:
         kernels = min(os.cpu_count() or 1, MOST_KERNELS, len(waiting))
-        workers = (work_in_folder() for _ in range(kernels))
+        workers = (work(Path(scratch, str(number))) for number in range(kernels))
         for failure in filter(None, await asyncio.gather(*workers, return_exceptions=True)):
             raise failure
 
-    asyncio.run(work_together())
+    with tempfile.TemporaryDirectory() as scratch:
+        asyncio.run(work_together(scratch))
 
 
 async def _kernel(folder: str, environment: dict[str, str]) -> Any:
@@ -207,7 +108,9 @@ async def _outputs(name: str, notebook: NotebookNode, manager: Any, client: Any)
     from nbclient import NotebookClient
     from nbclient.exceptions import CellExecutionError
 
-    runner = NotebookClient(v4.new_notebook(), km=manager, timeout=600, coalesce_streams=True)
+    runner = NotebookClient(
+        v4.new_notebook(), km=manager, timeout=CELL_TIME_LIMIT, coalesce_streams=True
+    )
     runner.kc = client
 
     async def outputs(code: str) -> list[NotebookNode]:
@@ -224,4 +127,4 @@ async def _outputs(name: str, notebook: NotebookNode, manager: Any, client: Any)
         return list(cell.outputs)
 
     await outputs(FRESH_START)
-    return [await outputs(code) for _, code in _steps(notebook)]
+    return [await outputs(code) for _, code in steps(notebook)]

@@ -34,7 +34,7 @@ def begin() -> None:
     for name, value in shell.user_ns.items():
         _chapter[name] = value
         if not name.startswith("_") and name not in shell.user_ns_hidden:
-            with suppress(TypeError):  # a module has no copy
+            with suppress(Exception):  # modules and widgets refuse to be copied, each in its way
                 _chapter[name] = deepcopy(value, copies)
 
 

@@ -1,11 +1,12 @@
 """What the book expects of each number, and whether a rebuilt value meets it."""
 
 import csv
+import io
 import json
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from decimal import Decimal
 from html import unescape
 from pathlib import Path
@@ -20,8 +21,13 @@ from lib.montecarlo import Estimate
 LEDGER = Path(__file__).with_name("ledger.csv")
 STATEMENTS = Path(__file__).with_name("statements.csv")
 
-SIGMAS = 4
-CENTRAL = (0.005, 0.995)
+SIGMAS = 4  # standard errors: a sound figure then fails once in 16,000 seeds
+CENTRAL = (0.005, 0.995)  # the quantiles between which a quoted single draw must lie
+FEWEST_DRAWS = 200  # with fewer, those quantiles are just the extremes
+ROUNDING_SLACK = 1e-6  # so that a value that ends in a 5 may round either way
+# Our standard error as planned, and the most that it may be, as multiples of the ledger's. We run
+# four times an essay's replicates, and the same number as for our own record.
+ERROR_FOR_ESSAY, ERROR_FOR_OWN = (0.5, 0.75), (1, 3)
 
 Rebuilt = float | Estimate | ArrayLike
 
@@ -40,9 +46,17 @@ class Row:
     within: str = ""  # "LOW to HIGH": a further check, for a figure whose own is too loose to fail
 
     @property
+    def is_quoted(self) -> bool:
+        return self.source == "essay"
+
+    @property
+    def unit(self) -> str:
+        return "%" if self.expected.endswith("%") else ""
+
+    @property
     def scale(self) -> int:
         """What turns a fraction into the units that the figure is written in."""
-        return 100 if self.expected.endswith("%") else 1
+        return 100 if self.unit else 1
 
     @property
     def target(self) -> float:
@@ -55,11 +69,11 @@ class Row:
 
     def written(self, value: float, digits: int = 6) -> str:
         """A value of this figure, with its unit."""
-        return significant(value, digits) + "%" * (self.scale == 100)
+        return significant(value, digits) + self.unit
 
     def margin(self, width: float, digits: int) -> str:
         """A tolerance on either side of this figure, with its unit."""
-        return f"±{significant(width, digits)}" + " points" * (self.scale == 100)
+        return f"±{significant(width, digits)}" + (" points" if self.unit else "")
 
 
 @dataclass(frozen=True)
@@ -81,7 +95,7 @@ class Outcome:
     se: float | None
     passed: bool
     tolerance: str
-    fault: str = ""
+    error_limit: str = ""  # the rest of the tolerance, in words, for a message of failure
 
 
 def significant(value: float, digits: int) -> str:
@@ -93,6 +107,15 @@ def significant(value: float, digits: int) -> str:
     return np.format_float_positional(value, digits, unique=False, fractional=False, trim="-")
 
 
+def error_places(se: float) -> int:
+    """The decimal places that show a standard error to two digits.
+
+    >>> error_places(0.0052), error_places(2.0), error_places(330)
+    (4, 1, 0)
+    """
+    return max(0, 1 - math.floor(math.log10(se)))
+
+
 def load() -> dict[str, Row]:
     """Every expected figure, by id."""
     return {line["id"]: Row(**line) for line in _read(LEDGER)}
@@ -100,10 +123,15 @@ def load() -> dict[str, Row]:
 
 def save(rows: Iterable[Row]) -> None:
     """Write the ledger anew."""
-    with LEDGER.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, [field.name for field in fields(Row)], lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(map(asdict, rows))
+    LEDGER.write_text(as_csv(rows), encoding="utf-8", newline="")
+
+
+def as_csv(rows: Iterable[Row | Statement]) -> str:
+    """Rows or statements, as their file holds them."""
+    text, lines = io.StringIO(), [asdict(row) for row in rows]
+    headings = [list(line) for line in lines[:1]]
+    csv.writer(text, lineterminator="\n").writerows([*headings, *(row.values() for row in lines)])
+    return text.getvalue()
 
 
 def statements() -> dict[str, Statement]:
@@ -148,24 +176,23 @@ def _exact(row: Row, rebuilt: Rebuilt) -> Outcome:
     if isinstance(rebuilt, Estimate):
         raise ValueError(f"{row.id} is exact, and cannot be checked by simulation")
     value = estimate(row, rebuilt).value
-    rounding = row.last_digit / 2 * (1 + 1e-6)
+    rounding = row.last_digit / 2 * (1 + ROUNDING_SLACK)
     return Outcome(value, None, abs(value - row.target) <= rounding, row.margin(rounding, 1))
 
 
 def _simulated(row: Row, rebuilt: Rebuilt) -> Outcome:
     ours, theirs = estimate(row, rebuilt), float(row.se)
-    # We run four times an essay's replicates, and the same number as for our own record.
-    planned = theirs / 2 if row.source == "essay" else theirs
-    tolerance = SIGMAS * math.hypot(theirs, min(ours.se, planned)) + row.last_digit / 2
-    noisiest = (1.5 if row.source == "essay" else 3) * planned + row.last_digit
+    planned, most = ERROR_FOR_ESSAY if row.is_quoted else ERROR_FOR_OWN
+    tolerance = SIGMAS * math.hypot(theirs, min(ours.se, planned * theirs)) + row.last_digit / 2
+    noisiest = most * theirs + row.last_digit
     passed = abs(ours.value - row.target) <= tolerance and ours.se <= noisiest
-    fault = f", with a standard error of at most {noisiest:.2g}"
-    return Outcome(ours.value, ours.se, passed, row.margin(tolerance, 2), fault)
+    error_limit = f", with a standard error of at most {noisiest:.2g}"
+    return Outcome(ours.value, ours.se, passed, row.margin(tolerance, 2), error_limit)
 
 
 def _single_draw(row: Row, rebuilt: Rebuilt) -> Outcome:
     draws = montecarlo.as_numbers(np.asarray(rebuilt), row.id) * row.scale
-    montecarlo.as_count(draws.size, f"the number of draws for {row.id}", at_least=200)
+    montecarlo.as_count(draws.size, f"the number of draws for {row.id}", at_least=FEWEST_DRAWS)
     low, high = np.quantile(draws, CENTRAL)
     mean = montecarlo.mean(draws)
     limits = f"{row.written(low, 3)} to {row.written(high, 3)}"

@@ -8,25 +8,18 @@ from pathlib import Path
 
 from bs4 import BeautifulSoup
 from playwright.sync_api import TimeoutError as TimedOut
-from playwright.sync_api import sync_playwright
 from pypdf import PdfReader
 
-from book.notebooks import page_names
+from book.browser import chromium, find_chromium
+from book.pages import PDF, page_names
 
-NAME = "slopes-and-tails.pdf"
 SCREEN_ONLY = ("projector", "checks")
 FOOTER = (
     '<div style="width: 100%; font: 9px sans-serif; text-align: center" class="pageNumber"></div>'
 )
 TIME_LIMIT = 300  # seconds for the joined page to load, and again for its formulas
 TYPESET = "() => !document.querySelector('.math:not(:has(mjx-container))')"
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-
-
-def chromium() -> str | None:
-    return next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
+NUMBER_CONTENTS = "(all, starts) => all.forEach(tag => tag.append(starts[tag.dataset.page] + 1))"
 
 
 def joined(site: Path, names: list[str]) -> str:
@@ -67,41 +60,43 @@ def joined(site: Path, names: list[str]) -> str:
 
 
 def write(book: Path) -> None:
-    """Print twice: the first printing finds the page on which each chapter starts."""
+    """Print the built site to one file, and put a copy in the site."""
     site = book / "_build" / "html"
     names = [name for name in page_names(book) if name not in SCREEN_ONLY]
-    draft = site / "print.html"
+    draft = site / "print.html"  # in the site, where its styles and scripts are
     draft.write_text(joined(site, names), encoding="utf-8")
-    options = {
-        "prefer_css_page_size": True,
-        "outline": True,
-        "tagged": True,
-        "print_background": True,
-    }
-    margins = {
-        "display_header_footer": True,
-        "header_template": "<p></p>",
-        "footer_template": FOOTER,
-    }
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium(), args=OFFLINE).new_page()
+    try:
+        _print(draft, book / "_build" / PDF)
+    finally:
+        draft.unlink()
+    shutil.copy(book / "_build" / PDF, site)
+
+
+def _print(source: Path, target: Path) -> None:
+    """Print twice: the first printing finds the page on which each chapter starts."""
+    with chromium() as browser:
+        page = browser.new_page()
         page.set_default_timeout(TIME_LIMIT * 1000)
-        page.goto(draft.resolve().as_uri())
+        page.goto(source.resolve().as_uri())
         page.wait_for_function(TYPESET)
         first = PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True)))
         places = first.named_destinations.items()
         starts = {name.lstrip("/"): first.get_destination_page_number(at) for name, at in places}
-        fill = (
-            "(tags, starts) => tags.forEach(tag => tag.textContent = starts[tag.dataset.page] + 1)"
+        page.locator("[data-page]").evaluate_all(NUMBER_CONTENTS, starts)
+        page.pdf(
+            path=target,
+            prefer_css_page_size=True,
+            outline=True,
+            tagged=True,
+            print_background=True,
+            display_header_footer=True,
+            header_template="<p></p>",
+            footer_template=FOOTER,
         )
-        page.locator("[data-page]").evaluate_all(fill, starts)
-        page.pdf(path=book / "_build" / NAME, **options, **margins)  # type: ignore[arg-type]
-    draft.unlink()
-    shutil.copy(book / "_build" / NAME, site)
 
 
 if __name__ == "__main__":
-    if chromium() is None:
+    if find_chromium() is None:
         sys.exit("The PDF is printed by Chromium, and there is none on the PATH.")
     try:
         write(Path.cwd())

@@ -14,6 +14,7 @@ from statistics import fmean
 
 from book import cells, execution, ledger
 from book.ledger import Outcome
+from book.pages import chapter_name
 
 SEEDS = (101, 102, 103, 104)
 
@@ -41,12 +42,12 @@ def entry(row: ledger.Row, runs: list[Outcome]) -> dict[str, str]:
         return {"expected": f"{value:#.6g}".removesuffix("."), "se": ""}
     if se == 0:
         raise ValueError(f"{row.id} is marked simulated, but has no error: make it a verdict")
-    places = max(0, 1 - math.floor(math.log10(se)))
+    places = ledger.error_places(se)
     return {"expected": f"{value:.{places}f}", "se": f"{se:.{places}f}"}
 
 
 def main(chapter: Path) -> None:
-    rows, name = ledger.load(), f"{chapter.parent.name}/{chapter.stem}"
+    rows, name = ledger.load(), chapter_name(chapter)
     own = [row for row in rows.values() if row.chapter == name]
     if blank := [row for row in own if not row.expected]:
         runs = [outcomes(chapter, BOOK_SEED=str(seed)) for seed in SEEDS]

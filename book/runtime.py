@@ -104,15 +104,8 @@ def _from_npm(folder: Path) -> None:
 def _from_pypi(folder: Path) -> None:
     """Ask pip, so that the user's own index and proxy are used."""
     command = [sys.executable, "-m", "pip", "download", f"numpy=={NUMPY}", "--dest", str(folder)]
-    target = [
-        "--no-deps",
-        "--only-binary=:all:",
-        "--python-version",
-        PYTHON,
-        "--platform",
-        PLATFORM,
-    ]
-    done = subprocess.run([*command, *target], capture_output=True, text=True)
+    wheel = ["--only-binary=:all:", f"--python-version={PYTHON}", f"--platform={PLATFORM}"]
+    done = subprocess.run([*command, "--no-deps", *wheel], capture_output=True, text=True)
     if done.returncode:
         raise OSError(done.stderr.strip())
 

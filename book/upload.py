@@ -5,7 +5,7 @@ from lib.datasets import batting, designs
 from lib.reports.options import DESIGN, SELECTION
 
 _NOTE = """<div class="admonition tip"><p class="admonition-title">Run this on your own file</p>
-<p>The upload needs Python behind it, which a web page does not have. In a copy of the book,
+<p>The reports need more of Python than a web page can run. In a copy of the book,
 <code>make lab</code> opens JupyterLab: run this chapter there, and a form appears here. Choose a
 CSV, TSV or xlsx file, pick its columns and download the report. The same report comes from a
 terminal, with your own file and column names:</p>

@@ -20,3 +20,5 @@ sphinx:
       - sphinx-mathjax-offline
       - book.extension.reading
     nb_execution_mode: "off"  # book.execution runs the cells and the inline values
+    html_static_path: [../book/static]
+    html_css_files: [explorer.css, book.css]

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 
 from book import building
 from book.benches import markup
-from book.benches.events import NAMES, answer, kind
+from book.benches.events import NAMES, answer, bench_class
 from book.benches.model import Json
 
-__all__ = ["NAMES", "OnSite", "answer", "bench", "kind"]
+__all__ = ["NAMES", "OnSite", "answer", "bench", "bench_class"]
 
 
 def bench(name: str) -> object:
     """One of the four benches: a page's HTML in the build, and a widget under a kernel."""
-    given = kind(name).prepare()
+    given = bench_class(name).prepare()
     if building():
         return OnSite(name, given)
     from book.benches.widget import LiveBench  # the site has no use for ipywidgets

@@ -12,7 +12,7 @@ from book.benches.model import Bench, Event, Json
 NAMES = ("slopes", "tails", "population", "overturn")
 
 
-def kind(name: str) -> type[Bench]:
+def bench_class(name: str) -> type[Bench]:
     """The class of the bench with this name."""
     if name not in NAMES:
         raise ValueError(f"unknown bench {name!r}: choose from {', '.join(NAMES)}")
@@ -29,7 +29,7 @@ def answer(
 
     @np.errstate(over="raise", invalid="raise", divide="raise")
     def reply(event: Mapping[str, Any] | None, message: str = "") -> Json:
-        current = kind(name)(given, **state)
+        current = bench_class(name)(given, **state)
         if event:
             current.handle(Event(**event))
         scene = markup.scene(current, message, site)
@@ -38,7 +38,7 @@ def answer(
     try:
         return reply(event)
     except ValueError as error:
-        message = f"{str(error)[0].upper()}{str(error)[1:]}."
+        message = f"{str(error)[:1].upper()}{str(error)[1:]}."
     except ArithmeticError:
         message = "Those numbers are too large or too small to work with."
     return reply(None, message)

@@ -15,6 +15,7 @@ from lib.reports.digits import num
 Json = dict[str, Any]
 
 ARROWS = {"ArrowLeft": (-1, 0), "ArrowRight": (1, 0), "ArrowDown": (0, -1), "ArrowUp": (0, 1)}
+PLAIN_SLOPES = (0.095, 1e5)  # the sizes that two decimal places suit
 SHIFT_STEPS = 5  # an arrow key goes this many times as far with Shift held
 
 
@@ -125,7 +126,8 @@ def slope_text(line: Line | None) -> str:
     if line is None:
         return "–"
     slope = float(line.slope)
-    return num(slope, 2) if 0.095 <= abs(slope) < 1e5 else f"{slope:z.2g}".replace("-", "−")
+    is_plain = PLAIN_SLOPES[0] <= abs(slope) < PLAIN_SLOPES[1]
+    return num(slope, 2) if is_plain else f"{slope:z.2g}".replace("-", "−")
 
 
 def generator(seed: int, sample: int) -> np.random.Generator:

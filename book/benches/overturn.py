@@ -1,5 +1,6 @@
 """Strike out countries until a real slope changes sign, and then see how few a search needs."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -21,7 +22,7 @@ class Overturn(Bench):
 
     struck: list[int] = field(default_factory=list)
     best: int | None = None  # the fewest with which the reader has flipped the sign
-    in_hand: int = 0
+    selected: int = 0
     search_ticks: int = 0  # how much of the search has been shown
     searching: bool = False
 
@@ -34,6 +35,7 @@ class Overturn(Bench):
         return {"names": [*table.index], "x": [*table.tradeshare], "y": [*table.growth]}
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self.x, self.y = np.array(self.given["x"]), np.array(self.given["y"])
 
     @property
@@ -48,15 +50,15 @@ class Overturn(Bench):
 
     def found(self) -> list[int]:
         """As many of the search's rows as have been shown."""
-        shown = -(-self.search_ticks // TICKS_A_ROW)
+        shown = math.ceil(self.search_ticks / TICKS_A_ROW)
         return [int(row) for row in flip_slope(self.x, self.y)[0][:shown]] if shown else []
 
     def on_press(self, event: Event) -> None:
         if not event.target:
             return
-        self.in_hand, self.searching = int(event.target), False
-        others = [row for row in self.struck if row != self.in_hand]
-        self.struck = others if self.in_hand in self.struck else [*others, self.in_hand]
+        self.selected, self.searching = int(event.target), False
+        others = [row for row in self.struck if row != self.selected]
+        self.struck = others if self.selected in self.struck else [*others, self.selected]
         if self.x.size - len(self.struck) < FEWEST:
             raise ValueError(f"leave at least {FEWEST} countries")
         if self.flipped() and not (self.found() and {*self.struck} >= {*self.found()}):
@@ -68,7 +70,7 @@ class Overturn(Bench):
             self.on_press(event)
         elif right or up:
             order = (self.x if right else self.y).argsort(kind="stable").tolist()
-            self.in_hand = order[(order.index(int(event.target)) + right + up) % len(order)]
+            self.selected = order[(order.index(int(event.target)) + right + up) % len(order)]
 
     def on_undo(self, event: Event) -> None:
         self.struck, self.searching = self.struck[:-1], False
@@ -87,16 +89,17 @@ class Overturn(Bench):
 
     def view(self) -> View:
         whole, now, count = self.line([]), self.line(self.struck), len(self.struck)
+        flipped = self.flipped()
         by_search = bool(self.struck) and self.struck == self.found()
         alt = (
             f"Growth against trade in {self.x.size} countries, with the line through those left in."
         )
         plot = Plot(alt, TRADE, GROWTH, height=17, name="countries", look="tappable")
-        colour = "red" if self.flipped() else "blue"
+        colour = "red" if flipped else "blue"
         for line, look in (whole, "grey dashed"), (now, f"{colour} solid"):
             plot.line(TRADE.ends, line.intercept + line.slope * TRADE.ends, look)
         for row, name in enumerate(self.given["names"]):
-            out, active = row in self.struck, row == self.in_hand
+            out, active = row in self.struck, row == self.selected
             look = "red struck" if out else "blue"
             plot.checkbox(row, self.x[row], self.y[row], look, name, on=out, active=active)
         latest = self.given["names"][self.struck[-1]] if count else "–"
@@ -112,16 +115,16 @@ class Overturn(Bench):
             ],
         }
         verdict = "The line slopes up: more trade, more growth."
-        if self.flipped() and by_search:
+        if flipped and by_search:
             names = ", ".join(self.given["names"][row] for row in self.struck)
             verdict = f"The search found {count}: {names}."
-        elif self.flipped():
+        elif flipped:
             verdict = f"Overturned, with {count} of {self.x.size} countries struck out."
-        buttons = {"undo": "Undo", "restart": "Start again", "search": "Show the search's answer"}
-        plots = [plot, self._trail()]
-        return View(plots, readouts, buttons, verdict, "red" if self.flipped() else "")
+        buttons = {"undo": "Undo", "restart": "Start again", "search": "Show the search’s answer"}
+        plots = [plot, self._slope_history()]
+        return View(plots, readouts, buttons, verdict, "red" if flipped else "")
 
-    def _trail(self) -> Plot:
+    def _slope_history(self) -> Plot:
         """The slope after each removal in turn."""
         slopes = [float(self.line(self.struck[:k]).slope) for k in range(len(self.struck) + 1)]
         across = Axis(-0.3, max(12, len(slopes)) + 0.3, "Countries struck out", ticks=6)

@@ -19,6 +19,8 @@ HEIGHT = Axis(0, 1.12, "Density", ticks=0)
 ERROR_VARIANCES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0)
 KEY_STEP, READING_STEP = 0.02, 0.1
 POSTERIOR_HEIGHT = 0.4  # it is drawn to a scale of its own, since so few give any one reading
+LABEL_LIMIT = 2.6  # farther out, its label would leave the plot
+PADDING = 3  # zero heights past each end, for the spline's outer pieces
 SHAPES = {
     "Bell": np.exp(-(KNOTS**2) / 1.2),
     "Heavy tails": (1 + KNOTS**2 / 1.2) ** -2.5,
@@ -35,14 +37,14 @@ class Drawn:
     """The law whose density is a smooth curve through a height at each knot."""
 
     def __init__(self, heights: list[float]) -> None:
-        self.roots = np.pad(np.sqrt(heights), 3)
+        self.roots = np.pad(np.sqrt(heights), PADDING)
         self.area = float(np.trapezoid(self.curve(GRID), GRID))
         if not self.area:
             raise ValueError("a population needs somebody in it, so one handle must stay up")
 
     def curve(self, x: Array) -> Array:
         """A Catmull-Rom spline through the heights' roots, squared so that it is never negative."""
-        place = np.clip((x - KNOTS[0]) / SPACING, -1, KNOTS.size) + 3
+        place = np.clip((x - KNOTS[0]) / SPACING, -1, KNOTS.size) + PADDING
         k, t = place.astype(int), place % 1
         a, b, c, d = (self.roots[k + step] for step in (-1, 0, 1, 2))
         root = b + t / 2 * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)))
@@ -68,7 +70,7 @@ class Population(Bench):
     heights: list[float] = field(default_factory=lambda: _heights("Heavy tails"))
     error_variance: float = 0.4
     reading: float = 3.0
-    in_hand: int = KNOTS.size // 2
+    selected: int = KNOTS.size // 2
 
     hint = "Draw on the top panel to shape the true scores. Drag below it to pick a reading."
     keys = "Up and down change a height. Left and right go along, or move the reading."
@@ -78,7 +80,7 @@ class Population(Bench):
 
     def on_press(self, event: Event) -> None:
         if event.plot == "scores":
-            self.in_hand = _nearest_knot(event)
+            self.selected = _nearest_knot(event)
         if not event.target:
             self.on_drag(event)
 
@@ -88,11 +90,11 @@ class Population(Bench):
             return
         # A quick hand skips knots, so those between take heights along a straight line.
         knot, height = _nearest_knot(event), min(HEIGHT.value(event.y), 1)
-        start, end = sorted([(self.in_hand, self.heights[self.in_hand]), (knot, height)])
+        start, end = sorted([(self.selected, self.heights[self.selected]), (knot, height)])
         heights = np.array(self.heights, dtype=float)
         heights[start[0] : end[0] + 1] = np.linspace(start[1], end[1], end[0] - start[0] + 1)
         heights[knot] = height
-        self.in_hand, self.heights = knot, heights.round(6).tolist()
+        self.selected, self.heights = knot, heights.round(6).tolist()
 
     def on_key(self, event: Event) -> None:
         right, up = event.arrow
@@ -100,10 +102,10 @@ class Population(Bench):
             moved = self.reading + READING_STEP * (right + up)
             self.reading = round(float(np.clip(moved, GRID[0], GRID[-1])), 1)
             return
-        self.in_hand = int(np.clip(int(event.target) + right, 0, KNOTS.size - 1))
+        self.selected = int(np.clip(int(event.target) + right, 0, KNOTS.size - 1))
         self.heights = list(self.heights)
-        self.heights[self.in_hand] = round(
-            min(max(self.heights[self.in_hand] + KEY_STEP * up, 0), 1), 6
+        self.heights[self.selected] = round(
+            min(max(self.heights[self.selected] + KEY_STEP * up, 0), 1), 6
         )
 
     def on_shape(self, event: Event) -> None:
@@ -137,8 +139,8 @@ class Population(Bench):
         alt = "The slope of the log-density of readings, and the straight line of a normal curve."
         up = Axis(-6, 6, "Slope of the log-density of readings", ticks=2)
         slopes = Plot(alt, _across(), up, height=6.5, name="slope", look="sideways joined")
-        alt = "The expected true score at each reading, by Tweedie's formula and by the rule."
-        up = Axis(-3.6, 3.6, "Expected true score", ticks=3)
+        alt = "The mean true score at each reading, by Tweedie's formula and by the rule."
+        up = Axis(-3.6, 3.6, "Mean true score", ticks=3)
         expected = Plot(alt, _across("Reading"), up, height=12, name="expected", look="sideways")
         expected.line(GRID[[0, -1]], GRID[[0, -1]], "grey hairline")
         for plot, curve, straight in (slopes, slope, normal_slope), (expected, tweedie, rule):
@@ -148,7 +150,13 @@ class Population(Bench):
             plot.line(GRID, curve[:-1], "blue solid")
         slopes.marker(self.reading, slope[-1], "orange")
         expected.handle(
-            "reading", self.reading, tweedie[-1], "orange held", "Reading", value=value, size=0.9
+            "reading",
+            self.reading,
+            tweedie[-1],
+            "orange selected",
+            "Reading",
+            value=value,
+            size=0.9,
         )
         buttons = {f"shape:{name}": name for name in SHAPES}
         return View(
@@ -165,7 +173,7 @@ class Population(Bench):
         # By Bayes' theorem, these are the true scores of those who give the chosen reading.
         behind = scores.curve(GRID) * Normal(self.error_variance).pdf(self.reading - GRID)
         plot.area(GRID, 0, POSTERIOR_HEIGHT * behind / behind.max(), "orange")
-        place = np.clip(np.average(GRID, weights=behind), -2.6, 2.6)  # where its label has room
+        place = np.clip(np.average(GRID, weights=behind), -LABEL_LIMIT, LABEL_LIMIT)
         plot.text(place, POSTERIOR_HEIGHT, f"who reads {num(self.reading, 1)}", "caption")
         for k, (knot, height) in enumerate(zip(KNOTS, self.heights, strict=True)):
             label, value = f"Height at a true score of {num(knot, 1)}", num(height, 2)
@@ -176,7 +184,7 @@ class Population(Bench):
                 "green knot upright",
                 label,
                 value=value,
-                active=k == self.in_hand,
+                active=k == self.selected,
                 size=0.8,
             )
         return plot

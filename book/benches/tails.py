@@ -41,7 +41,11 @@ LOOKS = {
 KNOTS = 60  # with so many, interpolation moves a fraction kept by under 0.002
 KEPT = Axis(0, 1.2, "Fraction of the lead kept", ticks=6)
 BIN_WIDTHS = 0.005, 0.02  # the finer is for studies that differ too little for the coarser
+FULL_BIN = 12  # studies: until a bin holds so many, the histogram is still growing
 CURVE_POINTS = 200
+DOTS = {250: "large", 2000: "small", SIZES[-1]: "tiny"}  # by the most readings that each suits
+FEW = 50  # a top group this small has large dots, whatever the rest have
+NEGLIGIBLE = 1e-15  # a chance so small that the regression there is mostly rounding
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,7 @@ def true_fractions(name: str, reliability: float) -> Array:
     edges = np.sinh(np.linspace(4, -0.1, 206))  # from a reading of 27 down past the median
     people, x = population(name, reliability), (edges[1:] + edges[:-1]) / 2
     chances = -np.diff(edges) * selection.density(people, x)
-    x, chances = x[chances > 1e-15], chances[chances > 1e-15]
+    x, chances = x[chances > NEGLIGIBLE], chances[chances > NEGLIGIBLE]
     depth, lead, kept = np.cumsum(
         chances * [np.ones(x.size), x, selection.regression(people, x)], axis=1
     )
@@ -196,7 +200,7 @@ class Tails(Bench):
         falls = zip(["Real", *METHODS], LOOKS.values(), later, strict=True)
         misses = zip(METHODS, (kept[:, 1:] - truth).T, strict=True)
         readouts = {
-            "The group's fall": [
+            "The group’s fall": [
                 Readout(name, num(lead - mean, 2), look, 1 - mean / lead)
                 for name, look, mean in falls
             ],
@@ -227,11 +231,11 @@ class Tails(Bench):
         plot.area([cut, across.high], up.low, up.high, "green faint")
         plot.line(across.ends, across.ends, "grey thin")
         plot.text(-3.1, -3.1, "no fall", "after")
-        grade = "large" if self.n <= 250 else "small" if self.n <= 2000 else "tiny"
-        plot.dots(one.first, one.second, f"grey pale {grade}")
+        dot = next(look for most, look in DOTS.items() if self.n <= most)
+        plot.dots(one.first, one.second, f"grey pale {dot}")
         # Anyone off the scale is drawn at its edge, since the top group's mean depends on them.
         x, y = (each[:size].clip(*across.ends) for each in (one.first, one.second))
-        plot.dots(x, y, f"green {'large' if size <= 50 else grade}")
+        plot.dots(x, y, f"green {'large' if size <= FEW else dot}")
         for name, curve in one.forecasts.items():
             ranks = np.unique(np.geomspace(1, curve.size, CURVE_POINTS).astype(int)) - 1
             plot.line(one.first[ranks], curve[ranks], f"{LOOKS[name]} fine still")
@@ -250,12 +254,12 @@ def _fractions(kept: Array, truth: float) -> Plot:
     alt = "Each study's fraction kept, as read again and as forecast, beside the true fraction."
     plot = Plot(alt, KEPT, Axis(0, len(LOOKS), ticks=0), height=10)
     width = BIN_WIDTHS[int(kept.std(axis=0).max() > 2 * BIN_WIDTHS[1])]
-    for row, (name, look), values in zip(range(3, -1, -1), LOOKS.items(), kept.T, strict=True):
-        colour, floor = look.split()[0], row + 0.2
+    for row, (name, look) in enumerate(LOOKS.items(), start=1):
+        values, colour, floor = kept[:, row - 1], look.split()[0], len(LOOKS) - row + 0.2
         bins = np.round(values.clip(*KEPT.ends) / width).astype(int)  # the rule falls mid-bin
         counts = np.bincount(bins - bins.min())
         edges = width * (bins.min() - 0.5 + np.arange(counts.size + 1))
-        heights = 0.72 * counts / max(counts.max(), 12) * (len(values) > 1)
+        heights = 0.72 * counts / max(counts.max(), FULL_BIN) * (len(values) > 1)
         plot.area(edges.repeat(2)[1:-1], floor, floor + heights.repeat(2), f"{colour} strong still")
         plot.line(KEPT.ends, floor, "grey hairline")
         plot.text(KEPT.low, floor, name, "row-name")

@@ -12,7 +12,7 @@ import anywidget
 import ipywidgets as widgets
 import traitlets
 
-from book.benches.events import answer, kind
+from book.benches.events import answer, bench_class
 from book.benches.model import Json
 
 STATIC = Path(__file__).parents[1] / "static"
@@ -34,7 +34,7 @@ class LiveBench(widgets.VBox):
 
     def __init__(self, name: str, given: Json) -> None:
         self.name, self.given, self.state = name, given, dict[str, Any]()
-        self.scene, self.steps = Scene(), kind(name).sliders
+        self.scene, self.steps = Scene(), bench_class(name).sliders
         self.scene.on_msg(self._receive)
         self.sliders = {
             field: widgets.SelectionSlider(

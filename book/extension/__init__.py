@@ -4,19 +4,19 @@ from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
 from book.extension import (
+    assets,
     audit,
-    benches,
+    buttons,
     exercises,
     gathered,
     reading,
     search,
-    site,
     strictness,
     terms,
 )
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
-    for part in (reading, strictness, audit, gathered, terms, search, site, benches, exercises):
+    for part in (reading, strictness, audit, gathered, terms, search, assets, buttons, exercises):
         part.setup(app)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -14,6 +14,8 @@ from book.ledger import Outcome, Row
 
 logger = logging.getLogger(__name__)
 
+SAME_WITHIN = 1e-9  # relative: two chapters may do the same sum in different orders
+
 
 def setup(app: Sphinx) -> None:
     app.connect("builder-inited", lambda app: _claims_file(app).unlink(missing_ok=True))
@@ -63,7 +65,7 @@ def _audit(app: Sphinx, env: BuildEnvironment) -> None:
     for page in env.found_docs:
         for id, outcome in _noted(env, page, "figures"):
             here = outcome["value"]
-            if abs(here - values.get(id, here)) > 1e-9 * abs(here):
+            if abs(here - values.get(id, here)) > SAME_WITHIN * abs(here):
                 logger.warning(f"{page} has {here} for {id}, but its own chapter has {values[id]}")
 
 
@@ -76,7 +78,7 @@ def _write_claims(app: Sphinx, error: Exception | None) -> None:
             "chapter": f"{page_of(row.chapter)}.html",
             "kind": row.kind,
             "quantity": row.quantity,
-            "quoted": row.expected if row.source == "essay" else None,
+            "quoted": row.expected if row.is_quoted else None,
             "source": row.source,
             "value": outcome.value,
             "se": outcome.se,

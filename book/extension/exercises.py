@@ -14,14 +14,10 @@ from sphinx.util import logging
 
 logger = logging.getLogger(__name__)
 
-SCRIPTS = {"predict.js": 'class="choices', "try-it.js": "data-check="}  # and what calls for each
-
 
 def setup(app: Sphinx) -> None:
-    app.add_css_file("exercises.css", priority=800)
     app.connect("doctree-read", _mark_up_questions)
     app.connect("doctree-read", _mark_up_editors)
-    app.connect("html-page-context", _add_scripts)
 
 
 def _mark_up_questions(app: Sphinx, doctree: nodes.document) -> None:
@@ -73,9 +69,3 @@ def _mark_up_editors(app: Sphinx, doctree: nodes.document) -> None:
 
 def _html(text: str) -> nodes.raw:
     return nodes.raw("", text, format="html")
-
-
-def _add_scripts(app: Sphinx, page: str, _: str, context: dict[str, Any], tree: object) -> None:
-    for script, sign in SCRIPTS.items():
-        if sign in context.get("body", ""):
-            app.add_js_file(script, loading_method="defer")

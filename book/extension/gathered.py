@@ -14,12 +14,19 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.transforms.post_transforms import SphinxPostTransform
+from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 from sphinx.util.nodes import make_refnode
 
 from book import ledger
 from book.extension.audit import judged, page_of
 from book.ledger_tables import STANDINGS, quoted_table, recorded_table
+
+logger = logging.getLogger(__name__)
+
+LISTS = ("corrections", "quibbles", "statements", "checks")  # of a part, which may have none
+SINGLE = ("explorer", "bench", "vote")  # of a chapter, which must have one
+WITH_PROSE = ("corrections", "quibbles", "vote")
 
 
 def setup(app: Sphinx) -> None:
@@ -50,13 +57,16 @@ class Placeholder(nodes.General, nodes.Element):
 
 
 class Gather(SphinxDirective):
-    required_arguments = 1
-    optional_arguments = 1
+    """Its first argument names a method of ``FillIn``, and its second a part or a chapter."""
+
+    required_arguments = 2
 
     def run(self) -> list[nodes.Node]:
+        if self.arguments[0] not in (*LISTS, *SINGLE):
+            raise self.error(f"gather one of {', '.join([*LISTS, *SINGLE])}")
         self.env.metadata[self.env.docname]["gathers"] = True
         # A note may hold mathematics, and MathJax loads only on a page that already has some.
-        maths = [nodes.math()] if self.arguments[0] in ("corrections", "quibbles", "vote") else []
+        maths = [nodes.math()] if self.arguments[0] in WITH_PROSE else []
         return [Placeholder("", *maths, arguments=self.arguments)]
 
 
@@ -68,8 +78,10 @@ class FillIn(SphinxPostTransform):
             if "quibble" in note["classes"]:  # written in its chapter, and shown only in a list
                 note.parent.remove(note)
         for place in list(self.document.findall(Placeholder)):
-            what, *arguments = place["arguments"]
-            place.replace_self(list(getattr(self, what)(*arguments)))
+            what, where = place["arguments"]
+            if not (found := list(getattr(self, what)(where))) and what in SINGLE:
+                logger.warning(f"{where} has no {what} to gather", location=self.env.docname)
+            place.replace_self(found)
 
     def corrections(self, part: str, kind: str = "correction") -> Iterator[nodes.Node]:
         for page in sorted(p for p in self.env.found_docs if p.startswith(page_of(part))):
@@ -99,15 +111,13 @@ class FillIn(SphinxPostTransform):
         for chapter, group in groupby(pairs, key=lambda pair: pair[0].chapter):
             yield nodes.rubric("", "", self._link(page_of(chapter)))
             rows = list(group)
-            quoted = quoted_table([pair for pair in rows if pair[0].source == "essay"])
-            own = recorded_table([pair for pair in rows if pair[0].source != "essay"])
-            html = f'<div class="checks">{quoted}{own}</div>'
+            html = f'<div class="checks">{quoted_table(rows)}{recorded_table(rows)}</div>'
             yield nodes.raw("", html, format="html")
 
     def explorer(self, chapter: str, kind: str = "explorer") -> Iterator[nodes.Node]:
         outputs = self.env.get_doctree(page_of(chapter)).findall(nodes.raw)
-        html = next(node.astext() for node in outputs if f'class="{kind}' in node.astext())
-        yield nodes.raw("", html, format="html")
+        for html in [node.astext() for node in outputs if f'class="{kind}' in node.astext()][:1]:
+            yield nodes.raw("", html, format="html")
 
     def bench(self, chapter: str) -> Iterator[nodes.Node]:
         return self.explorer(chapter, "bench")
@@ -115,7 +125,8 @@ class FillIn(SphinxPostTransform):
     def vote(self, chapter: str) -> Iterator[nodes.Node]:
         """The chapter's first Predict box, any figure before its Solution, and the Solution."""
         notes = self.env.get_doctree(page_of(chapter)).findall(nodes.admonition)
-        question = next(note for note in notes if "predict" in note["classes"])
+        if not (question := next((note for note in notes if "predict" in note["classes"]), None)):
+            return
         later: Any = list(question.findall(nodes.Element, include_self=False, ascend=True))
         between: Any = list(takewhile(lambda node: not is_explanation(node), later))
         yield self._copy(question)

@@ -10,13 +10,13 @@ from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 from sphinx.util import logging
 
-from book.cells import with_exercises
-from book.execution import ChapterFailed, Store
+from book.cells import code_cells, with_exercises
+from book.execution import ChapterFailed
+from book.outputs import Store
 
 logger = logging.getLogger(__name__)
 
 DOCUMENTED = ("lib.montecarlo", "lib.selection", "lib.leverage", "lib.further")
-PROMPTS = {"solution": "the solution", "hide-input": "the code"}
 
 
 def setup(app: Sphinx) -> None:
@@ -57,12 +57,12 @@ def executed(text: str, folder: str) -> NotebookNode:
         if "caption" in cell.metadata:
             options["figure"] = {"caption": cell.metadata.caption}
             options["figure"] |= {"name": cell.metadata.label} if "label" in cell.metadata else {}
-        for tag in PROMPTS.keys() & tags:
-            options["code_prompt_show"] = f"Show {PROMPTS[tag]}"
-            options["code_prompt_hide"] = f"Hide {PROMPTS[tag]}"
+        folded = "the solution" if "solution" in tags else "the code"
+        options |= {"code_prompt_show": f"Show {folded}", "code_prompt_hide": f"Hide {folded}"}
         if "solution" in tags:
             tags.append("hide-cell")
-    if names := _functions(notebook):
+    shows_code = any("remove-input" not in c.metadata.get("tags", []) for c in code_cells(notebook))
+    if shows_code and (names := _functions(notebook)):
         links = ", ".join(f"{{py:obj}}`~{name}`" for name in names)
         notebook.cells.append(v4.new_markdown_cell(f"{{.functions}}\nFrom `lib`: {links}."))
     return notebook
@@ -70,7 +70,7 @@ def executed(text: str, folder: str) -> NotebookNode:
 
 def _functions(notebook: NotebookNode) -> list[str]:
     """The functions and classes that the page imports from the documented parts of ``lib``."""
-    code = (ast.parse(cell.source) for cell in notebook.cells if cell.cell_type == "code")
+    code = (ast.parse(cell.source) for cell in code_cells(notebook))
     imports = (node for tree in code for node in ast.walk(tree) if isinstance(node, ast.ImportFrom))
     names = {
         f"{node.module}.{alias.name}"

@@ -18,6 +18,7 @@ from lib.reports.spelling import tidy
 Passage = tuple[str, str, str]  # its anchor, the name that it is listed under if any, and its text
 
 NAMES = (nodes.title, nodes.term, addnodes.desc_signature)
+UNLISTED = {"quibble", "functions"}  # one is not shown in its chapter, and the other is only links
 LATEX = LatexNodes2Text()
 
 
@@ -51,9 +52,9 @@ def _passages(doctree: nodes.document) -> Iterator[Passage]:
 def _home(node: Any) -> Any:
     """The nearest node with an anchor, at or above this one.
 
-    A quibble has none, since it is not shown in its chapter. Nor has the answer to a question.
+    What is left out of the search has none: the ``UNLISTED``, and the answer to a question.
     """
-    while node is not None and "quibble" not in node["classes"] and not is_explanation(node):
+    while node is not None and UNLISTED.isdisjoint(node["classes"]) and not is_explanation(node):
         is_entry = isinstance(node, addnodes.desc | nodes.definition_list_item)
         if (home := node[0] if is_entry else node)["ids"]:
             return home
@@ -84,5 +85,5 @@ def _write(app: Sphinx, error: Exception | None) -> None:
     if error is None:
         pages = sorted(app.env.found_docs)
         found = [(p, _words(app.env.titles[p]), app.env.metadata[p]["passages"]) for p in pages]
-        (Path(app.outdir) / "passages.js").write_text(f"Search.show({json.dumps(found)})")
-        (Path(app.outdir) / "searchindex.js").write_text("")  # the theme asks for it on every page
+        # A script, because a page that is opened from disk may not fetch.
+        (Path(app.outdir) / "passages.js").write_text(f"const PAGES = {json.dumps(found)};")

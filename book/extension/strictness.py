@@ -14,11 +14,11 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util.logging import getLogger
 
-from book.execution import fingerprint
+from book.outputs import checksums, fingerprint
 
 logger = getLogger(__name__)
 
-TARGETS = "(link targets)"  # one more proof, for everything that a link can point to
+TARGETS = "(link targets)"  # one more proof, for every page, anchor and file that a page can name
 PAGE_FOLDERS = ("chapters", "_modules", "_sources")
 
 
@@ -61,8 +61,8 @@ class Build(logging.Handler):
             str(target) for domain in env.domains.values() for target in domain.get_objects()
         ]
         for page, metadata in env.metadata.items():
-            names = [*metadata.get("myst_slugs", ()), *metadata.get("terms", ())]
-            targets += [f"{page}#{name}" for name in names]
+            for kind in ("myst_slugs", "terms", "everyday"):
+                targets += [f"{page} {kind} {name}" for name in metadata.get(kind, ())]
         for citation in env.domaindata["cite"]["citation_refs"]:
             targets += [work.key for work in citation.targets]
         targets += [
@@ -70,6 +70,7 @@ class Build(logging.Handler):
             str(env.toctree_includes.get(app.config.root_doc)),
             str(app.config.html_context),
             fingerprint(),
+            str(checksums()),  # a page names each style sheet and script with its checksum
         ]
         self.current[TARGETS] = hashlib.sha256(str(sorted(targets)).encode()).hexdigest()
         if self.proven.get(TARGETS) == self.current[TARGETS]:

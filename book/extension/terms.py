@@ -1,10 +1,16 @@
-"""Link terms to the glossary where they first appear, and each entry back to its definition."""
+"""Link terms to the glossary where they first appear, and each entry back to its definition.
+
+A phrase is a term in every chapter. A single word may have other senses, so it is a term only from
+the chapter that defines it to the end of that part.
+"""
 
 import re
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import Any
 
 from docutils import nodes
+from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
@@ -13,12 +19,12 @@ from sphinx.util.nodes import make_refnode
 logger = logging.getLogger(__name__)
 
 GLOSSARY = "chapters/glossary"
-# These terms are mostly met in their everyday sense, and are linked only where they are defined.
-EVERYDAY = {"error", "family", "miss", "power", "spread"}
+EVERYDAY = "everyday"  # as in the glossary's "Power : everyday": it is linked only where defined
 
 
 def setup(app: Sphinx) -> None:
     app.connect("doctree-read", _note_definitions)
+    app.connect("doctree-read", _note_everyday_words)
     app.add_post_transform(LinkTerms)
 
 
@@ -49,6 +55,12 @@ def _note_definitions(app: Sphinx, doctree: nodes.document) -> None:
             node["ids"].append(defined[key])
 
 
+def _note_everyday_words(app: Sphinx, doctree: nodes.document) -> None:
+    entries = (entry for index in doctree.findall(addnodes.index) for entry in index["entries"])
+    words = [_key(term) for _, term, _, _, group in entries if group == EVERYDAY]
+    app.env.metadata[app.env.docname]["everyday"] = words
+
+
 class LinkTerms(SphinxPostTransform):
     default_priority = 20  # after links are resolved
 
@@ -68,12 +80,12 @@ class LinkTerms(SphinxPostTransform):
         return link
 
     def _in_force(self, page: str) -> set[str]:
-        """The terms of a page. A single word is a term only in a part that defines it."""
-        part = page.rpartition("/")[0]
-        terms = {p: m.get("terms", ()) for p, m in self.env.metadata.items()}
-        own = set().union(*(keys for p, keys in terms.items() if p.startswith(part)))
-        whole_book = part.endswith("closing")
-        return {key for key in self.anchors if whole_book or key in own or " " in key} - EVERYDAY
+        """The terms that are linked on a page which does not define them."""
+        known = {key for key in self.anchors if " " in key}
+        for other, metadata in self.env.metadata.items():
+            if other < page and PurePath(other).parent == PurePath(page).parent:
+                known.update(metadata.get("terms", ()))
+        return known - set(self.env.metadata[GLOSSARY]["everyday"])
 
     def _link_forward(self, page: str) -> None:
         waiting = self._in_force(page)
@@ -114,12 +126,15 @@ class LinkTerms(SphinxPostTransform):
 
     def _link_back(self) -> None:
         entries: Any = self.document.findall(nodes.definition_list_item)
+        reading_order = self.env.collect_relations()
         for entry in entries:
             keys, line = [_key(term.astext()) for term in entry.findall(nodes.term)], entry[-1][-1]
             joint = " Defined in "
-            for page, metadata in sorted(self.env.metadata.items()):
-                defined = metadata.get("terms", {})
+            for page in reading_order:
+                defined = self.env.metadata[page].get("terms", {})
                 if anchor := next((defined[key] for key in keys if key in defined), None):
                     title = nodes.Text(self.env.titles[page].astext())
                     line += [nodes.Text(joint), self._to(page, anchor, title)]
                     joint = " and in "
+            if not line.astext().rstrip().endswith((".", "?")):
+                line += nodes.Text(".")

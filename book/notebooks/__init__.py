@@ -4,32 +4,21 @@
 reader's kernel, ``book.homework`` keeps their exercises apart from the book's cells.
 """
 
-import hashlib
-import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode, v4
 
 from book import ledger
 from book.cells import code_cells, part, with_exercises
-from book.execution import Store
 from book.notebooks.bundle import left_to_the_reader, setup_cell
-from book.notebooks.markdown import Converter, title
+from book.notebooks.markdown import Converter
+from book.outputs import Store
+from book.pages import chapter_name
 
 KERNEL = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
 HOMEWORK = "from book import homework as _homework"
 HOMEWORK_CALLS = "from book.homework import begin, check, run, solution"
-START = """# Slopes and Tails
-
-Open a chapter, and choose **Run ▸ Run All Cells**. A grey line is folded code: click it to read it.
-Change whatever you like, since these copies are yours. To start a chapter afresh, delete it and run
-`python -m book.notebooks` in the book's folder. The numbers in the prose are the book's, and do
-not follow your changes.
-
-"""
 
 
 def plain(page: Path, store: Store, *, alone: bool) -> NotebookNode:
@@ -39,7 +28,7 @@ def plain(page: Path, store: Store, *, alone: bool) -> NotebookNode:
     cells = list(_cells(source, Converter(page, lambda other: not alone and is_exported(other))))
     if alone:
         code = [cell.source for cell in code_cells(source)]
-        chapter = f"{page.parent.name}/{page.stem}"
+        chapter = chapter_name(page)
         setup = setup_cell(
             [*code, HOMEWORK_CALLS] if code else left_to_the_reader(text), chapter, _checked(source)
         )
@@ -95,33 +84,6 @@ def _checked(source: NotebookNode) -> set[str]:
     return {id for each in records for id in [*dict(each["figures"]), *each["statements"]]}
 
 
-def page_names(book: Path) -> list[str]:
-    """The book's pages in reading order, as paths under ``chapters`` with no suffix."""
-    return re.findall(r"chapters/(\S+)", (book / "_toc.yml").read_text(encoding="utf-8"))
-
-
 def is_exported(page: Path) -> bool:
-    """The pages of the two parts, and the reference."""
+    """The chapters, and the reference."""
     return page.parent.name != "chapters" or page.stem == "reference"
-
-
-def write_folder(book: Path) -> None:
-    """Write every notebook that is missing, or that is still as it was last written."""
-    pages = {name: book / "chapters" / f"{name}.md" for name in page_names(book)}
-    store, folder = Store(book / "_build" / "outputs"), book / "notebooks"
-    store.update(list(pages.values()))
-    pages = {name: page for name, page in pages.items() if is_exported(page)}
-    contents = "\n".join(f"1. [{title(page)}]({name}.ipynb)" for name, page in pages.items())
-    start = v4.new_markdown_cell(START + contents, id="start")
-    notebooks = {name: plain(page, store, alone=False) for name, page in pages.items()}
-    record = folder / ".written.json"
-    written = json.loads(record.read_text()) if record.exists() else {}
-    for name, notebook in (
-        notebooks | {"start": v4.new_notebook(cells=[start], metadata=KERNEL)}
-    ).items():
-        path = folder / f"{name}.ipynb"
-        if not path.exists() or hashlib.sha256(path.read_bytes()).hexdigest() == written.get(name):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            nbformat.write(notebook, path)
-            written[name] = hashlib.sha256(path.read_bytes()).hexdigest()
-    record.write_text(json.dumps(written))

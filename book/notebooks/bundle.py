@@ -6,16 +6,14 @@ names it, and has reached its package.
 """
 
 import ast
-import csv
 import io
 import re
 import tarfile
 from base64 import b64encode
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePath
-from typing import Any
 
 from packaging.utils import canonicalize_name
 
@@ -83,7 +81,7 @@ def setup_cell(code: Iterable[str], chapter: str, checked: Collection[str]) -> s
     if "book/ledger.py" in files:
         for path, rows in (ledger.LEDGER, ledger.load()), (ledger.STATEMENTS, ledger.statements()):
             own = [row for row in rows.values() if row.chapter == chapter or row.id in checked]
-            files[f"book/{path.name}"] = _as_csv(own)
+            files[f"book/{path.name}"] = ledger.as_csv(own).encode()
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w:bz2") as archive:
         for name, content in files.items():
@@ -144,7 +142,7 @@ def _loaded_by_name() -> list[tuple[str, str, set[str]]]:
         _package(PurePath(file))
         for file in _files()
         if file.endswith(".py") and file.count("/") > 1  # ``_homes`` has those at the top
-        if "importlib.import_module" in dict(_parts(file))[""].imports
+        if re.search(r"^from importlib import .*\bimport_module\b", _text(file), re.M)
     }
     found = []
     for file in _files():
@@ -233,10 +231,3 @@ def _files() -> dict[str, Path]:
 @cache
 def _text(file: str) -> str:
     return _files()[file].read_text(encoding="utf-8")
-
-
-def _as_csv(rows: list[Any]) -> bytes:
-    text = io.StringIO()
-    lines = [asdict(row) for row in rows]
-    csv.writer(text).writerows([*map(list, lines[:1]), *(line.values() for line in lines)])
-    return text.getvalue().encode()

@@ -17,6 +17,8 @@ from markdown_it.token import Token
 from myst_parser.config.main import MdParserConfig
 from myst_parser.parsers.mdit import create_md_parser
 
+from book.pages import title
+
 # A role comes first, and then code and formulas, so that nothing inside them is taken for a link.
 INLINE = re.compile(
     r"\{(?P<role>[\w:-]+)\}`(?P<target>[^`]*)`|(`+).*?\3"
@@ -31,10 +33,6 @@ LABELS = {  # how each kind of numbered thing is labelled in a chapter's text
     "figure": r"^:label: *(\S+)\n(?::.*\n)*?:caption:|^:caption:.*\n(?::label: *(\S+))?",
     "table": r"\{(?:list-)?table\} .*\n(?::.*\n)*?:name: *(\S+)",
 }
-
-
-def title(page: Path) -> str:
-    return re.findall(r"^# (.*)", page.read_text(encoding="utf-8"), re.M)[0]
 
 
 def numbers(text: str) -> dict[str, tuple[str, int]]:

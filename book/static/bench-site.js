@@ -2,17 +2,18 @@
 // A link holds a bench's state after the #, which a browser never sends to a server.
 (() => {
   const IDLE = "Touch anything to start. Python then runs in your browser, after a download of about 10 MB.";
+  const COPIED_FOR = 2000;  // milliseconds for which the button says so
   const python = new BookPython(), benches = [...document.querySelectorAll(".bench[data-bench]")];
   const encode = state => btoa(Array.from(new TextEncoder().encode(JSON.stringify(state)), byte => String.fromCharCode(byte)).join(""));
   const decode = text => JSON.parse(new TextDecoder().decode(Uint8Array.from(atob(text), letter => letter.charCodeAt())));
 
   function start(bench, position) {
     const name = bench.dataset.bench, status = bench.querySelector(".bench-status");
-    const twins = benches.slice(0, position).filter(each => each.dataset.bench === name).length;
-    const prefix = `#${name}${twins ? `.${twins + 1}` : ""}=`;
+    const earlier = benches.slice(0, position).filter(each => each.dataset.bench === name).length;
+    const prefix = `#${name}${earlier ? `.${earlier + 1}` : ""}=`;
     let {given, state} = JSON.parse(bench.dataset.start), used = false, link;
 
-    function tell(kind, words) {
+    function setStatus(kind, words) {
       bench.dataset.status = kind;
       status.textContent = words;
       if (kind === "failed") status.append(" ", Object.assign(document.createElement("button"), {
@@ -25,31 +26,31 @@
       const linked = link;
       used = true;
       try {
-        if (python.state === "loading") tell("loading", python.message);
+        if (python.state === "loading") setStatus("loading", python.message);
         const reply = await python.call("book.benches.answer", name, given, linked ? decode(linked) : state, event);
         state = reply.state;
         if (link === linked) link = null;
         bench.toggleAttribute("data-live", true);
-        if (bench.dataset.status !== "broken" || !["show", "tick"].includes(event.type)) tell("ready", "");
+        if (bench.dataset.status !== "broken" || !["show", "tick"].includes(event.type)) setStatus("ready", "");
         return reply;
       } catch (error) {
-        if (error.name === "Unavailable") tell(python.state, error.message);
-        else if (linked) link = null, tell("broken", "This link is damaged or out of date, so it was not followed.");
-        else tell("broken", `That could not be computed (${error.message.trim().split("\n").at(-1)}).`);
+        if (error.name === "Unavailable") setStatus(python.state, error.message);
+        else if (linked) link = null, setStatus("broken", "This link is damaged or out of date, so it was not followed.");
+        else setStatus("broken", `That could not be computed (${error.message.trim().split("\n").at(-1)}).`);
         return {};
       }
     }
 
     const {send} = attachBench(bench, ask);
-    const wake = () => used || send({type: "show"});
+    const startPython = () => used || send({type: "show"});
     python.addEventListener("change", () => {
       if (python.state === "failed") bench.removeAttribute("data-live");
-      if (used && python.state === "loading") tell("loading", python.message);
+      if (used && python.state === "loading") setStatus("loading", python.message);
     });
-    tell(python.state, python.message || IDLE);
-    for (const type of ["focusin", "click"]) bench.addEventListener(type, wake);
+    setStatus(python.state, python.message || IDLE);
+    for (const type of ["focusin", "click"]) bench.addEventListener(type, startPython);
     bench.addEventListener("pointermove", ({target, pointerType}) => {
-      if (pointerType === "mouse" && target.matches("[data-target], input, button")) wake();
+      if (pointerType === "mouse" && target.matches("[data-target], input, button")) startPython();
     });
 
     bench.addEventListener("click", async ({target: button}) => {
@@ -58,7 +59,7 @@
       try {
         await navigator.clipboard.writeText(address);
         button.textContent = "Copied";
-        setTimeout(() => button.textContent = "Copy link", 2000);
+        setTimeout(() => button.textContent = "Copy link", COPIED_FOR);
       } catch {
         prompt("Copy this link:", address);  // a page on plain http may not use the clipboard
       }

@@ -4,8 +4,10 @@ function attachBench(bench, ask) {
   const FRAME = 35;  // milliseconds between the frames of an animation
   const SLOP = 3;  // pixels that a pointer may wander in a click
   const KEYS = /^(Arrow\w+|Delete|Backspace|Enter| )$/;
-  const stage = bench.querySelector(".bench-scene"), queue = [];
-  let busy = false, timer, grip, following;
+  const container = bench.querySelector(".bench-scene"), queue = [];
+  let busy = false, timer;
+  let gesture;  // the press or drag that is under way
+  let focusArea;  // the plot whose selected handle takes the focus, until that gesture is answered
 
   // Events wait their turn, and a move that a later one has overtaken is never computed.
   async function send(event) {
@@ -48,16 +50,16 @@ function attachBench(bench, ask) {
     olds.slice(news.length).forEach(node => node.remove());
   }
 
-  // Python says which handle is in hand, by making it the one that Tab reaches. The focus follows.
+  // Python says which handle is selected, by making it the one that Tab reaches. The focus follows.
   function draw(scene) {
     const focused = document.activeElement, template = document.createElement("template");
-    const area = following ?? (bench.contains(focused) ? focused.closest(".plot-area") : null);
-    const inHand = () => area?.querySelector('[tabindex="0"]'), before = inHand();
+    const area = focusArea ?? (bench.contains(focused) ? focused.closest(".plot-area") : null);
+    const selected = () => area?.querySelector('[tabindex="0"]'), before = selected();
     const name = before?.dataset.target;
     template.innerHTML = scene;
-    patchChildren(stage, template.content);
-    if (following || focused === before || inHand()?.dataset.target !== name) inHand()?.focus({preventScroll: true});
-    if (!queue.length && !grip) following = null;
+    patchChildren(container, template.content);
+    if (focusArea || focused === before || selected()?.dataset.target !== name) selected()?.focus({preventScroll: true});
+    if (!queue.length && !gesture) focusArea = null;
   }
 
   const centre = element => {
@@ -73,53 +75,54 @@ function attachBench(bench, ask) {
   }
 
   function point(type, {clientX, clientY}) {
-    const {area, target, offset: [dx, dy]} = grip, {left, bottom, width, height} = area.getBoundingClientRect();
+    const {area, target, offset: [dx, dy]} = gesture, {left, bottom, width, height} = area.getBoundingClientRect();
     const x = (clientX + dx - left) / width, y = (bottom - clientY - dy) / height;
     send({type, plot: area.dataset.plot, target: target?.dataset.target ?? "", x, y, size: [width, height]});
+    return {x, y};
   }
 
   bench.addEventListener("pointerdown", event => {
     const area = event.target.closest('.plot-area:not([data-plot=""])');
     if (!area || event.button || !event.isPrimary) return;
     const target = targetAt(event), [x, y] = target ? centre(target) : [event.clientX, event.clientY];
-    grip = {area, target, offset: [x - event.clientX, y - event.clientY], start: event, pressed: false};
+    gesture = {area, target, offset: [x - event.clientX, y - event.clientY], start: event, pressed: false};
     area.setPointerCapture(event.pointerId);
     bench.dataset.input = "pointer";
     // Where the style sheet lets a finger scroll the page, it is not yet known to be pressing.
-    grip.pans = getComputedStyle(event.target.closest(".handle") ?? area).touchAction;
-    if (event.pointerType !== "touch" || ["none", "pinch-zoom"].includes(grip.pans)) press();
+    gesture.pans = getComputedStyle(event.target.closest(".handle") ?? area).touchAction;
+    if (event.pointerType !== "touch" || ["none", "pinch-zoom"].includes(gesture.pans)) press();
   });
 
   function press() {
-    if (grip.pressed) return;
-    grip.pressed = true;
-    following = grip.area;
-    point("press", grip.start);
+    if (gesture.pressed) return;
+    gesture.pressed = true;
+    focusArea = gesture.area;
+    point("press", gesture.start);
   }
 
   bench.addEventListener("pointermove", event => {
     if (!event.isPrimary) return;
-    if (!grip) {
+    if (!gesture) {
       bench.querySelector("[data-hover]")?.removeAttribute("data-hover");
       return targetAt(event)?.setAttribute("data-hover", "");
     }
-    const dx = Math.abs(event.clientX - grip.start.clientX), dy = Math.abs(event.clientY - grip.start.clientY);
-    grip.moved ||= grip.pressed ? dx + dy > SLOP : grip.pans.includes("pan-y") && dx > 2 * dy + SLOP;
-    if (!grip.moved) return;
+    const dx = Math.abs(event.clientX - gesture.start.clientX), dy = Math.abs(event.clientY - gesture.start.clientY);
+    gesture.moved ||= gesture.pressed ? dx + dy > SLOP : gesture.pans.includes("pan-y") && dx > 2 * dy + SLOP;
+    if (!gesture.moved) return;
     press();
-    point("drag", event);
-    // Until Python is ready, the handle alone follows the hand.
-    if (!bench.hasAttribute("data-live") && grip.target?.matches(".handle")) {
-      const {x, y} = queue.at(-1) ?? {}, percent = along => `${100 * Math.min(Math.max(along, 0), 1)}%`;
-      Object.assign(grip.target.style, {left: percent(x), top: percent(1 - y)});
+    const {x, y} = point("drag", event);
+    // Until Python is ready, the handle alone follows the pointer.
+    if (!bench.hasAttribute("data-live") && gesture.target?.matches(".handle")) {
+      const percent = along => `${100 * Math.min(Math.max(along, 0), 1)}%`;
+      Object.assign(gesture.target.style, {left: percent(x), top: percent(1 - y)});
     }
   });
 
   for (const type of ["pointerup", "pointercancel"]) bench.addEventListener(type, event => {
-    if (!grip || !event.isPrimary) return;
+    if (!gesture || !event.isPrimary) return;
     if (type === "pointerup") press();
-    if (grip.pressed) point("release", event);
-    grip = null;
+    if (gesture.pressed) point("release", event);
+    gesture = null;
   });
 
   bench.addEventListener("pointerleave", () => bench.querySelector("[data-hover]")?.removeAttribute("data-hover"));

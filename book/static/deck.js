@@ -4,8 +4,8 @@
   const deck = document.querySelector(".bd-article > section");
   const steps = [...deck.querySelectorAll(":scope > section")];
   const title = step => step.querySelector("h2").firstChild.textContent;
-  const secrets = step => [...step.querySelectorAll(":scope > :is(.explorer, .bench, img, details)")];
-  const pending = () => secrets(steps[at]).find(part => part.classList.contains("withheld"));
+  const revealable = step => [...step.querySelectorAll(":scope > :is(.explorer, .bench, img, details)")];
+  const nextPart = () => revealable(steps[at]).find(part => part.classList.contains("unrevealed"));
   let at = 0;
 
   const bar = Object.assign(document.createElement("nav"), {className: "deck-bar", ariaLabel: "Slides"});
@@ -21,22 +21,22 @@
 
   // Not `disabled`, which would drop the focus from a button that has just been pressed.
   function markButtons() {
-    [back.ariaDisabled, show.ariaDisabled, next.ariaDisabled] = [at === 0, !pending(), at === steps.length - 1];
+    [back.ariaDisabled, show.ariaDisabled, next.ariaDisabled] = [at === 0, !nextPart(), at === steps.length - 1];
   }
 
-  const withheld = () => steps[at].querySelectorAll(":scope > .withheld").length;
+  const hiddenCount = () => steps[at].querySelectorAll(":scope > .unrevealed").length;
 
-  function withhold(count) {
-    const parts = secrets(steps[at]);
-    parts.forEach((part, i) => part.classList.toggle("withheld", i >= parts.length - count));
-    steps[at].classList.toggle("asking", !parts.some(part => part.matches(":not(details, .withheld)")));
+  function hideLast(count) {
+    const parts = revealable(steps[at]);
+    parts.forEach((part, i) => part.classList.toggle("unrevealed", i >= parts.length - count));
+    steps[at].classList.toggle("asking", !parts.some(part => part.matches(":not(details, .unrevealed)")));
     markButtons();
   }
 
   function open(position) {
     at = jump.selectedIndex = position;
     steps.forEach((step, i) => step.classList.toggle("current", i === at));
-    withhold(Infinity);
+    hideLast(Infinity);
   }
 
   function go(position) {
@@ -48,9 +48,9 @@
   }
 
   function reveal() {
-    const part = pending();
+    const part = nextPart();
     if (!part) return;
-    withhold(withheld() - 1);
+    hideLast(hiddenCount() - 1);
     if (!document.activeElement.closest(".deck-bar, .explorer input, .bench")) focus(part);
     part.scrollIntoView({block: "nearest", behavior: "instant"});
   }
@@ -59,13 +59,13 @@
 
   // Undoes Page Down: hides what was last revealed, or returns to the end of the step before.
   function retreat() {
-    if (withheld() < secrets(steps[at]).length) withhold(withheld() + 1);
-    else if (at > 0) backward(), withhold(0);
+    if (hiddenCount() < revealable(steps[at]).length) hideLast(hiddenCount() + 1);
+    else if (at > 0) backward(), hideLast(0);
   }
 
   const keys = {
     n: forward, arrowright: forward, b: backward, arrowleft: backward, r: reveal,
-    pageup: retreat, pagedown: () => (pending() ? reveal() : forward()),  // what a clicker sends
+    pageup: retreat, pagedown: () => (nextPart() ? reveal() : forward()),  // what a clicker sends
   };
   document.addEventListener("keydown", event => {
     const key = event.key.toLowerCase(), within = selector => event.target.closest(selector);

@@ -30,7 +30,6 @@
           textContent: beside ? " The Solution below says why." : " See for yourself below, and then read the Solution.",
         }));
       }
-      box.dispatchEvent(new Event("answered", {bubbles: true}));
     };
 
     buttons.forEach((button, place) => button.addEventListener("click", () => choose(place)));

@@ -1,7 +1,7 @@
 // An editor for each exercise. Python, in book/marking.py, runs the code and marks it.
 (() => {
   const INDENT = "    ";
-  const PATIENCE = 4000;  // milliseconds, after which a reader is told about Stop
+  const SLOW_AFTER = 4000;  // milliseconds, after which a reader is told about Stop
   const HEADINGS = {right: "Right. ", wrong: "Not yet. ", error: "Python stopped with an error."};
   const python = new BookPython();
   let running = null;  // the exercise that Python is at work on
@@ -58,7 +58,7 @@
       try {
         report();
         await python.start();
-        timer = setTimeout(say, PATIENCE, "Still running. If a loop has no end, press Stop.");
+        timer = setTimeout(say, SLOW_AFTER, "Still running. If a loop has no end, press Stop.");
         const mark = await python.call("book.marking.mark", editor.value, exercise.dataset.check);
         say(mark.message || "One of the tests fails.", mark.verdict, mark.output);
       } catch (error) {

@@ -12,14 +12,14 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from book import bench
-from book.benches import NAMES, OnSite, answer, kind, population, slopes, tails
+from book.benches import NAMES, OnSite, answer, bench_class, population, slopes, tails
 from book.benches.model import generator
 from book.benches.pasted import two_columns
 from book.benches.plot import Axis
 from lib import leverage, selection
 from lib.reports.design.search import flip_slope
 
-GIVEN = {name: kind(name).prepare() for name in NAMES}
+GIVEN = {name: bench_class(name).prepare() for name in NAMES}
 
 
 class Reader:
@@ -105,7 +105,7 @@ def test_the_book_seed_reaches_the_page_through_what_is_given(monkeypatch):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_every_step_of_every_slider_draws_a_new_scene(name):
-    for field, slider in kind(name).sliders.items():
+    for field, slider in bench_class(name).sliders.items():
         reader = Reader(name)
         scenes = [
             reader.do("slide", target=field, value=k).scene for k in range(len(slider.values))
@@ -148,7 +148,7 @@ def test_slopes_reads_out_what_lib_computes(robust):
     reader = pasted(x, y).do("slide", target="robust", value=list(slopes.ROBUST).index(robust))
     line = {"huber": leverage.huber, "trimmed": leverage.least_trimmed_squares}[robust]
     assert reader.reads("Effective points", leverage.effective_points(x), 0.051)
-    assert reader.reads("Point's share", 100 * leverage.shares(x)[-1], 0.051)
+    assert reader.reads("Point’s share", 100 * leverage.shares(x)[-1], 0.051)
     assert reader.reads("Least squares", np.polyfit(x, y, 1)[0])
     assert reader.reads("Point left out", np.polyfit(x[:-1], y[:-1], 1)[0])
     assert reader.reads(f"{slopes.ROBUST[robust].capitalize()} line", line(x, y).slope)
@@ -163,7 +163,7 @@ def test_the_alarm_the_ring_and_the_shading_all_begin_at_the_threshold(margin):
     x = np.append(others, far[largest.searchsorted(leverage.threshold(21) + margin)])
     reader = pasted(x, x**2)
     edge = float(re.match(r"M([\d.]+)", reader.find("path.red")[1]["d"])[1]) / 10
-    point = float(re.match(r"left:([\d.]+)", reader.find(".held")[0]["style"])[1])
+    point = float(re.match(r"left:([\d.]+)", reader.find(".selected")[0]["style"])[1])
     signs = ["Alarm" in reader.text("verdict"), bool(reader.find(".flagged")), point > edge]
     assert signs == [margin > 0] * 3
 
@@ -182,9 +182,9 @@ def test_slopes_draws_the_points_their_shares_and_the_lines():
 def test_a_press_takes_a_near_point_or_adds_one_and_removal_stops_at_four():
     reader = pasted([0, 1, 2, 3, 9], [0, 1, 0, 1, 5])
     reader.do("press", x=0.5, y=0.9, size=[400, 300])
-    assert len(reader.state["x"]) == 6 and reader.state["in_hand"] == 5
+    assert len(reader.state["x"]) == 6 and reader.state["selected"] == 5
     reader.do("key", target="5", value=" ").do("press", x=0.51, y=0.9, size=[400, 300])
-    assert len(reader.state["x"]) == 6 and reader.state["in_hand"] == 5
+    assert len(reader.state["x"]) == 6 and reader.state["selected"] == 5
     reader.do("remove").do("remove").do("remove")
     assert (reader.state["x"], reader.state["y"]) == ([0, 1, 2, 3], [0, 1, 0, 1])
     assert "at least 4" in reader.text("message")
@@ -194,7 +194,7 @@ def test_a_point_left_at_the_edge_makes_room_to_go_farther():
     reader, places = Reader("slopes"), []
     for _ in range(3):
         reader.do("drag", x=1.1, y=0.5).do("release")
-        places.append(reader.state["x"][reader.state["in_hand"]])
+        places.append(reader.state["x"][reader.state["selected"]])
     assert places[0] < places[1] < places[2]
 
 

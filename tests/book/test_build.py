@@ -3,12 +3,14 @@
 import hashlib
 import json
 import os
+import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
+import forked
 import pytest
+from icons import missing_icons
 
 from lib.build import build as build_into
 
@@ -81,11 +83,10 @@ class Book:
         path.write_text(text.replace(old, new))
         os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
-    def run(self, *command, **settings):
+    def run(self, script, *arguments, **settings):
         env = {key: value for key, value in os.environ.items() if not key.startswith("BOOK_")}
         env |= {"PYTHONPATH": str(self.root), "PYTHONDONTWRITEBYTECODE": "1", **settings}
-        done = subprocess.run(command, cwd=self.root, env=env, capture_output=True, text=True)
-        return done.returncode, done.stdout + done.stderr
+        return forked.run(script, arguments, self.root, env)
 
     def build(self, **settings):
         return self.run(Path(sys.executable).with_name("jupyter-book"), "build", ".", **settings)
@@ -135,6 +136,7 @@ def test_a_sound_book_writes_its_claims_and_is_reused(book):
 
 
 ONE = "chapters/part/one.md"
+WRITE_NOTEBOOKS = "book/notebooks/__main__.py"
 FAULTS = {
     "a cell raises": (ONE, "import HALF", "import HALF\n1 / 0", ["part/one", "ZeroDivisionError"]),
     "a cell warns": (ONE, "import HALF", "import HALF\nimport numpy\nnumpy.log(0)", ["stderr"]),
@@ -150,6 +152,7 @@ FAULTS = {
     "a link is broken": (ONE, "../list.md", "../lost.md", ["part/one", "lost"]),
     "another page's link loses its target": (ONE, "(target)=", "", ["chapters/list", "target"]),
     "the checks never run": (ONE, "checks.table()", "", ["part/one", "never checks"]),
+    "nothing to gather": ("chapters/list.md", "corrections part", "vote part/one", ["has no vote"]),
     "a row is blank": ("book/ledger.csv", "50%", "", ["tiny.half has no value yet"]),
 }
 
@@ -186,6 +189,40 @@ def test_a_partial_rebuild_gives_the_same_site_as_a_cold_one(book):
     assert partial == site()
 
 
+def test_an_edited_style_sheet_gets_a_new_address_in_every_page(book):
+    before = book.page("part/one")
+    with (book.root / "book/static/print.css").open("a") as styles:
+        styles.write("p { color: red; }")
+    status, log = book.build()
+    assert status == 0 and " took " not in log
+    assert book.page("part/one") != before
+
+
+def test_a_word_is_a_term_from_its_definition_to_the_end_of_its_part(book):
+    uses = "# Page\n\nA lead, a true score and some power."
+    pages = {
+        "part/a": uses,
+        "part/b": "# Page\n\nThe **lead**, the **true score** and the **power**.",
+        "part/c": uses,
+        "second/d": uses,
+        "glossary": "# Glossary\n\n```{glossary}\nLead\n  A.\n\nPower : everyday\n  B.\n\n"
+        "True score\n  C.\n```",
+    }
+    (book.root / "chapters/second").mkdir()
+    for name, text in pages.items():
+        (book.root / f"chapters/{name}.md").write_text(text)
+        book.edit("_toc.yml", "chapters:\n", f"chapters:\n- file: chapters/{name}\n")
+    status, log = book.build()
+    assert status == 0, log
+    assert [re.findall(r"glossary.html#term-([\w-]+)", book.page(name)) for name in pages][:4] == [
+        ["True-score"],
+        ["Lead", "True-score", "Power"],
+        ["Lead", "True-score"],
+        ["True-score"],
+    ]
+    assert "everyday" not in book.page("glossary")
+
+
 def test_an_edited_note_reaches_the_page_that_gathers_it(book):
     book.edit(ONE, "It is {eval}", "It comes to {eval}")
     assert book.build()[0] == 0
@@ -202,6 +239,7 @@ def test_a_repository_url_turns_on_the_launch_links(book):
     assert "google.com/github/owner/name/blob/notebooks/part/one.ipynb" in book.page("part/one")
     assert "#@title Code" in (book.site / "_sources/chapters/part/one.ipynb").read_text()
     assert "mybinder" not in book.page("list")
+    assert "fa-github" in book.page("part/one") and not missing_icons(book.page("part/one"))
     status, log = book.build(BOOK_REPO_URL="owner/name")
     assert status != 0
     assert "BOOK_REPO_URL must look like" in log
@@ -209,7 +247,7 @@ def test_a_repository_url_turns_on_the_launch_links(book):
 
 def test_recording_fills_a_blank_row(book):
     book.edit("book/ledger.csv", "essay,Half,50%", "book,Half,")
-    status, log = book.run(sys.executable, "-m", "book.record", ONE)
+    status, log = book.run("book/record.py", ONE)
     assert status == 0, log
     assert (book.root / "book/ledger.csv").read_text().endswith("book,Half,0.500000,,\n")
 
@@ -222,12 +260,11 @@ def test_the_site_is_never_written_among_other_files(tmp_path):
 
 
 def test_a_readers_changes_to_the_notebooks_are_never_written_over(book):
-    write = sys.executable, "-m", "book.notebooks"
-    assert book.run(*write)[0] == 0
+    assert book.run(WRITE_NOTEBOOKS)[0] == 0
     book.edit(ONE, "It is {eval}", "It comes to {eval}")
-    assert book.run(*write)[0] == 0
+    assert book.run(WRITE_NOTEBOOKS)[0] == 0
     book.edit("notebooks/part/one.ipynb", "It comes to 0.500", "My own words")
     book.edit(ONE, "It comes to {eval}", "It is {eval}")
-    assert book.run(*write)[0] == 0
+    assert book.run(WRITE_NOTEBOOKS)[0] == 0
     assert "My own words" in (book.root / "notebooks/part/one.ipynb").read_text()
     assert "[One](part/one.ipynb)" in (book.root / "notebooks/start.ipynb").read_text()

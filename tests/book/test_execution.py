@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from book import execution, packages
-from book.execution import ChapterFailed, Store
+from book import outputs, packages
+from book.execution import ChapterFailed
+from book.outputs import Store
 
 HEADER = "---\nkernelspec: {display_name: Python 3, language: python, name: python3}\n---\n\n"
 
@@ -64,11 +65,11 @@ def test_the_fingerprint_follows_every_file_that_runs_every_package_and_the_seed
     tmp_path, monkeypatch
 ):
     files, versions, seen = {}, dict(packages.installed_versions()), []
-    monkeypatch.setattr(execution, "source_files", lambda: files)
-    monkeypatch.setattr(execution, "installed_versions", lambda: versions)
+    monkeypatch.setattr(outputs, "source_files", lambda: files)
+    monkeypatch.setattr(outputs, "installed_versions", lambda: versions)
 
     def changed():
-        seen.append(execution._present_fingerprint())
+        seen.append(outputs._present_fingerprint())
         return seen[-1] not in seen[:-1]
 
     def write(name, text):
@@ -92,8 +93,8 @@ def test_the_fingerprint_follows_every_file_that_runs_every_package_and_the_seed
 
 
 def test_results_are_not_filed_if_the_code_changed_while_they_were_made(tmp_path, monkeypatch):
-    execution.fingerprint()
-    monkeypatch.setattr(execution, "source_files", dict)
+    outputs.fingerprint()
+    monkeypatch.setattr(outputs, "source_files", dict)
     with pytest.raises(ChapterFailed, match="changed while"):
-        Store(tmp_path)._save(execution.read(HEADER + cell("1")), [[]])
+        Store(tmp_path)._save(outputs.read(HEADER + cell("1")), [[]])
     assert not list(tmp_path.glob("*.json"))

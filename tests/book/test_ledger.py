@@ -9,7 +9,7 @@ import pytest
 from book import Checks, ledger, record
 from book.checks import CheckFailed
 from book.ledger import Outcome, Row, judge
-from book.ledger_tables import quoted_table
+from book.ledger_tables import quoted_table, recorded_table
 from lib.montecarlo import Estimate
 
 
@@ -112,10 +112,20 @@ def test_every_row_has_a_check_that_can_fail():
         (
             row("simulated", "76%", "1"),
             Estimate(0.761, 0.005),
-            ["76% ± 1", "76.1% ± 0.5", "±5 points"],
+            ["76% ± 1.0", "76.1% ± 0.5", "±5 points"],
         ),
     ],
 )
 def test_a_check_is_shown_rounded_once_in_plain_digits_with_its_unit(figure, rebuilt, cells):
     shown = quoted_table([(figure, judge(figure, rebuilt))])
     assert re.findall(r"<td[^>]*>(.*?)</td>", shown)[:3] == cells
+
+
+@pytest.mark.parametrize(
+    ("expected", "rebuilt", "shown"),
+    [("0.720000", 0.72, "0.720000"), ("8", 8, "8"), ("1.7", 1.73514, "1.735"), ("5%", 0.05, "5%")],
+)
+def test_a_rebuilt_value_has_at_least_the_places_of_the_expected_one(expected, rebuilt, shown):
+    row = ledger.Row("a", "part/one", "exact", "book", "A", expected, "")
+    cells = re.findall("<td.*?>(.*?)</td>", recorded_table([(row, ledger.judge(row, rebuilt))]))
+    assert cells[:2] == [expected, shown]

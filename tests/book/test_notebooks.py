@@ -81,6 +81,7 @@ kernelspec: {display_name: Python 3, language: python, name: python3}
 
 ```{code-cell}
 report, doses = "the book's", [1, 2]
+form = __import__("ipywidgets").Label()  # which cannot be copied
 def total(): return sum(doses)
 ```
 

@@ -3,15 +3,13 @@
 import hashlib
 import subprocess
 import sys
-import threading
 import zipfile
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from benchmarks.server import served
 from book import runtime
-from book.benches import NAMES, kind
+from book.benches import NAMES, bench_class
 
 ONLY_NUMPY = """
 import sys
@@ -45,14 +43,14 @@ for name in selection.POPULATIONS:
 
 
 def test_every_bench_answers_its_buttons_and_sliders_with_numpy_alone():
-    given = {name: kind(name).prepare() for name in NAMES}
+    given = {name: bench_class(name).prepare() for name in NAMES}
     assert not run_with_numpy_alone(f"""
 import re
-from book.benches import answer, kind
+from book.benches import answer, bench_class
 for name, given in {given}.items():
     sent = re.findall('data-send="([a-z]+):?(.*?)"', answer(name, given, {{}})["scene"])
     events = [dict(type=type, target=target, value="1,2") for type, target in sent]
-    for field, slider in kind(name).sliders.items():
+    for field, slider in bench_class(name).sliders.items():
         events += [dict(type="slide", target=field, value=k) for k in range(len(slider.values))[:6]]
     for event in events:
         answer(name, given, answer(name, given, {{}}, event)["state"], dict(type="tick"))
@@ -62,17 +60,14 @@ for name, given in {given}.items():
 @pytest.fixture
 def registry(tmp_path, monkeypatch):
     """The one file of a local npm registry, whose checksum is pinned to that of ``b"pinned"``."""
-    served = tmp_path / "registry" / "pyodide" / "-" / runtime.TARBALL
-    served.parent.mkdir(parents=True)
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "registry")
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        monkeypatch.setenv("npm_config_registry", f"http://me:word@127.0.0.1:{server.server_port}/")
+    file = tmp_path / "registry" / "pyodide" / "-" / runtime.TARBALL
+    file.parent.mkdir(parents=True)
+    with served(tmp_path / "registry") as address:
+        monkeypatch.setenv("npm_config_registry", address.replace("//", "//me:word@"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("BOOK_CACHE", str(tmp_path / "cache"))
         monkeypatch.setitem(runtime.SHA256, runtime.TARBALL, hashlib.sha256(b"pinned").hexdigest())
-        yield served
-        server.shutdown()
+        yield file
 
 
 def fetch():

@@ -10,14 +10,16 @@ from urllib.parse import unquote, urlsplit
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
+from icons import missing_icons
 
 from book import ledger
+from book.pages import page_names
 
 pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[2]
 SITE = ROOT / "_build" / "html"
-PAGES = re.findall(r"chapters/(\S+)", (ROOT / "_toc.yml").read_text())
+PAGES = page_names(ROOT)
 CHAPTERS = [name for name in PAGES if "/" in name and "problems" not in name]
 
 
@@ -50,6 +52,20 @@ def test_a_page_is_light_and_its_links_and_pictures_are_whole(name):
     assert len(gzip.compress(path.read_bytes())) < 1_000_000
     assert all(image.get("alt") for image in parsed(path).select("img"))
     assert_links_are_whole(path)
+
+
+def test_every_icon_is_in_the_small_fonts():
+    assert missing_icons('<i class="fas fa-hippo fa-sun">') == {"fa-hippo"}
+    for path in [*SITE.rglob("*.html"), ROOT / "book" / "extension" / "buttons.py"]:
+        assert not missing_icons(path.read_text(encoding="utf-8")), path
+
+
+def test_a_page_waits_for_one_script_and_loads_only_what_it_uses():
+    for name in PAGES:
+        page = parsed(path_of(name))
+        assert len(page.select("script[src]:not([defer], [async])")) == 1, name
+        for part, script in (".bench", "bench.js"), (".explorer", "explorer.js"):
+            assert bool(page.select(part)) == bool(page.select(f"[src*='{script}']")), name
 
 
 def test_the_source_pages_lead_back_to_their_entries():

@@ -1,11 +1,13 @@
 import os
-import re
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-from book.pdf import OFFLINE, chromium
+from book.browser import chromium, find_chromium
+
+# No name resolves, so a request that would leave this computer fails, and is counted as a fault.
+STAY_HOME = ("--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+FORGET = "() => { try { localStorage.clear(); sessionStorage.clear(); } catch {} }"
 
 
 def pytest_collection_modifyitems(items):
@@ -17,57 +19,69 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="module")
 def browser():
     """One for each file, since no other event loop can start while Playwright's runs."""
-    path = chromium()
-    if path is None:
+    if find_chromium() is None:
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop("no Chromium on PATH: install one, as with `sudo apt-get install chromium`")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", *OFFLINE])
-
-
-@contextmanager
-def opened(browser, troubles, home="file://", width=1280, strict=True, **options):
-    """A tab. Its console errors, and any request that would leave ``home``, go in ``troubles``."""
-
-    def stay_home(route):
-        troubles.append(f"outside request: {route.request.url}")
-        route.abort()
-
-    with browser.new_context(viewport={"width": width, "height": 800}, **options) as context:
-        context.route(re.compile(f"^(?!{re.escape(home)})"), stay_home)
-        page = context.new_page()
-        if strict:
-            page.on("pageerror", lambda error: troubles.append(str(error)))
-            page.on("console", lambda line: line.type == "error" and troubles.append(line.text))
-        yield page
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens an address in a fresh tab, and fails the test on any trouble there."""
-    troubles = []
-
-    def open_page(url, **settings):
-        page = tabs.enter_context(opened(browser, troubles, **settings))
-        page.goto(url)
-        return page
-
-    with ExitStack() as tabs:
-        yield open_page
-    assert not troubles
+    with chromium("--disable-gpu", *STAY_HOME) as launched:
+        yield launched
 
 
 @pytest.fixture(scope="module")
-def phone_tab(browser):
-    troubles = []
-    with opened(browser, troubles, width=375, color_scheme="dark") as page:
-        yield page, troubles
+def shared_tab(browser):
+    """A page loads three times as fast in a tab that is already open."""
+    with browser.new_context() as context:
+        yield context.new_page()
 
 
-@pytest.fixture
-def dark_phone(phone_tab):
-    """One tab for a run of pages, which then load twice as fast."""
-    page, troubles = phone_tab
-    troubles.clear()
-    yield page
-    assert not troubles
+class Visits:
+    """Opens addresses, and keeps the faults: outside requests and, if ``strict``, any error."""
+
+    def __init__(self, browser, shared_tab, cleanup):
+        self.browser, self.shared_tab, self.cleanup = browser, shared_tab, cleanup
+        self.faults = []
+
+    def __call__(self, url, width=1280, height=800, scheme="light", strict=True, **own):
+        """Load a page afresh. With ``own`` options for its context, it gets a tab to itself."""
+        page = self.shared_tab
+        if own:
+            page = self.cleanup.enter_context(self.browser.new_context(**own)).new_page()
+        else:
+            page.evaluate(FORGET)
+            page.unroute_all()
+            if url.partition("#")[0] == page.url.partition("#")[0]:
+                page.goto("about:blank")  # or it would only scroll
+        page.set_viewport_size({"width": width, "height": height})
+        page.emulate_media(media="null", color_scheme=scheme)
+        self.listen(page, "requestfailed", self._note_request)
+        if strict:
+            self.listen(page, "pageerror", lambda error: self.faults.append(str(error)))
+            self.listen(page, "console", self._note_line)
+        page.goto(url)
+        return page
+
+    def listen(self, page, event, handler):
+        """Until the test ends."""
+
+        def listener(subject):  # one of its own, since a test may visit twice
+            handler(subject)
+
+        page.on(event, listener)
+        self.cleanup.callback(page.remove_listener, event, listener)
+
+    def _note_request(self, request):
+        if "NAME_NOT_RESOLVED" in request.failure:
+            self.faults.append(f"outside request: {request.url}")
+
+    def _note_line(self, line):
+        if line.type == "error" and not line.location["url"].endswith("/favicon.ico"):
+            self.faults.append(line.text)
+
+
+def visits(browser, shared_tab):
+    with ExitStack() as cleanup:
+        yield (made := Visits(browser, shared_tab, cleanup))
+    assert not made.faults
+
+
+visit = pytest.fixture(visits, name="visit")
+visit_once = pytest.fixture(visits, name="visit_once", scope="module")  # for all of a file's tests

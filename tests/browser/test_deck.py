@@ -1,6 +1,7 @@
 """The projector page as a deck of slides."""
 
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
@@ -9,11 +10,34 @@ from playwright.sync_api import expect
 PAGES = Path(__file__).parents[2] / "_build" / "html" / "chapters"
 DECK = (PAGES / "projector.html").as_uri()
 STEPS = "article section > section"
-SECRETS = f"{STEPS} > :is(.explorer, .bench, img, details)"
+REVEALED = f"{STEPS} > :is(.explorer, .bench, img, details)"
 STEP = f"{STEPS}:visible"
-SPILLS = """step => [
-  document.documentElement, step, ...step.querySelectorAll(".explorer, .bench"),
-].some(box => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1)"""
+# Goes through the deck with a clicker, and measures the view at each question and each reveal.
+VIEWS = """async count => {
+  await MathJax.startup.promise;
+  const spills = box =>
+    box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1;
+  const visible = (within, selector) => [...within.querySelectorAll(selector)]
+    .filter(each => each.checkVisibility({visibilityProperty: true}));
+  const root = document.documentElement, views = [];
+  const next = visible(root, ".deck-bar button").find(button => button.textContent === "Next");
+  while (views.length < count) {
+    const steps = visible(root, "article section > section"), [step] = steps;
+    const {top, bottom} = next.getBoundingClientRect();
+    views.push({
+      id: steps.map(each => each.id).join(),
+      paragraphs: visible(step, "p:not(.reply)").length,
+      answers: visible(step, "img, .bench, details, a").length,
+      pictures: visible(step, "img").map(picture => picture.getBoundingClientRect().height),
+      spills: [root, step, ...step.querySelectorAll(".explorer, .bench")].some(spills),
+      lettering: parseFloat(getComputedStyle(step).fontSize),
+      width: root.scrollWidth,
+      in_reach: bottom > 0 && top < innerHeight,
+    });
+    document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "PageDown", bubbles: true}));
+  }
+  return views;
+}"""
 
 
 def ids(steps):
@@ -21,27 +45,24 @@ def ids(steps):
 
 
 def views(page):
-    """Goes through the deck with a clicker, and stops at each question and each reveal."""
-    page.evaluate("() => window.MathJax.startup.promise")
-    for _ in range(page.locator(f"{STEPS}, {SECRETS}").count()):
-        yield page.locator(STEP)
-        page.keyboard.press("PageDown")
+    return page.evaluate(VIEWS, page.locator(f"{STEPS}, {REVEALED}").count())
 
 
-def test_the_steps_are_those_of_the_plans_in_order(visit):
+def test_the_steps_are_those_of_the_plans_in_order_and_each_opens_on_its_question_alone(visit):
     links = visit((PAGES / "teaching.html").as_uri()).locator("tr a[href^='projector.html#']")
     planned = links.evaluate_all("links => links.map(link => link.hash.slice(1))")
-    shown = [name for step in views(visit(DECK)) for name in ids(step)]
-    assert list(dict.fromkeys(shown)) == planned
+    openings = [next(step) for _, step in groupby(views(visit(DECK)), itemgetter("id"))]
+    assert [view["id"] for view in openings] == planned
+    assert [view for view in openings if (view["paragraphs"], view["answers"]) != (1, 0)] == []
 
 
-def test_every_step_opens_on_its_question_alone(visit):
+def test_next_goes_on_and_stops_at_the_last_step(visit):
     page = visit(DECK)
-    for name in ids(page.locator(STEPS)):
-        assert ids(page.locator(STEP)) == [name]
-        expect(page.locator(STEP).locator("p:not(.reply):visible")).to_have_count(1)
-        expect(page.locator(STEP).locator(":is(img, .bench, details, a):visible")).to_have_count(0)
-        page.get_by_role("button", name="Next").click(force=True)  # the last one does nothing
+    names = ids(page.locator(STEPS))
+    page.get_by_label("Jump to a step").select_option(index=len(names) - 2)
+    for _ in range(2):
+        page.get_by_role("button", name="Next").click(force=True)
+        assert ids(page.locator(STEP)) == names[-1:]
 
 
 def test_the_explorer_is_revealed_before_the_solution(visit):
@@ -91,36 +112,31 @@ def test_the_address_holds_the_step_and_the_settings(visit):
 
 @pytest.mark.parametrize(("width", "height"), [(1024, 768), (1280, 720), (1920, 1080)])
 def test_every_view_fits_a_projector_in_large_lettering(visit, width, height):
-    page = visit(DECK)
-    page.set_viewport_size({"width": width, "height": height})
-    for step in views(page):
-        assert not step.evaluate(SPILLS), ids(step)
-        assert step.evaluate("step => parseFloat(getComputedStyle(step).fontSize)") > height / 42
-        for picture in step.locator("img:visible").all():
-            assert picture.bounding_box()["height"] > 0.45 * height, ids(step)
+    found = views(visit(DECK, width, height))
+    assert any(view["pictures"] for view in found)
+    for view in found:
+        assert not view["spills"] and view["lettering"] > height / 42, view
+        assert all(picture > 0.45 * height for picture in view["pictures"]), view
 
 
 def test_every_view_fits_across_a_phone_with_its_buttons_in_reach(visit):
-    page = visit(DECK, width=375, color_scheme="dark")
-    for step in views(page):
-        assert page.evaluate("() => document.documentElement.scrollWidth") <= 375, ids(step)
-        expect(page.get_by_role("button", name="Next")).to_be_in_viewport()
+    for view in views(visit(DECK, width=375, scheme="dark")):
+        assert view["width"] <= 375 and view["in_reach"], view
 
 
 @pytest.mark.parametrize("medium", ["paper", "scripts off"])
 def test_every_step_shows(visit, medium):
-    page = visit(DECK, java_script_enabled=medium == "paper")
+    page = visit(DECK) if medium == "paper" else visit(DECK, java_script_enabled=False)
     if medium == "paper":
         page.emulate_media(media="print")
-    parts = page.locator(f"{STEPS}, {SECRETS}" + f", {STEPS} > details p" * (medium == "paper"))
-    assert parts.count() > 0
-    assert all(part.is_visible() for part in parts.all())
+    parts = page.locator(f"{STEPS}, {REVEALED}" + f", {STEPS} > details p" * (medium == "paper"))
+    assert parts.count() == parts.locator("visible=true").count() > 0
     expect(page.get_by_role("button", name="Reveal")).to_be_hidden()
 
 
 def test_page_up_undoes_page_down(visit):
     page = visit(DECK)
-    shown = page.locator(f"{STEP}, {SECRETS}:visible")
+    shown = page.locator(f"{STEP}, {REVEALED}:visible")
     seen = []
     for key in ["PageDown"] * 7 + ["PageUp"] * 7 + ["Shift"]:
         seen.append((ids(page.locator(STEP)), shown.count()))

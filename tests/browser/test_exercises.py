@@ -1,15 +1,15 @@
 """Predict questions, exercises that mark themselves, and explorers whose frames fail to load."""
 
 import re
-import threading
-from functools import cache, partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from functools import cache
 from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from bench_driver import TIMEOUT
 from playwright.sync_api import expect
 
+from benchmarks.server import served
 from book import cells
 
 ROOT = Path(__file__).parents[2]
@@ -19,7 +19,6 @@ TEXTS = {
     for path in sorted(ROOT.glob("chapters/*/*.md"))
 }
 CHAPTER = next(name for name, text in TEXTS.items() if "[try-it]" in text and "- [x]" in text)
-PATIENCE = 120_000  # milliseconds for Python to start on a busy machine
 LOOKS = """buttons => buttons.map(button => [null, "::after"].map(part => {
   const style = getComputedStyle(button, part);
   return [style.color, style.background, style.borderColor, style.boxShadow, style.content];
@@ -53,26 +52,14 @@ def violations(page, within):
     return [(each["id"], each["nodes"][0]["html"]) for each in found.response["violations"]]
 
 
-class Quiet(SimpleHTTPRequestHandler):
-    def do_GET(self):
-        if self.path == "/favicon.ico":  # which a browser asks for unbidden
-            self.path = "/index.html"
-        super().do_GET()
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture(scope="module")
 def home():
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=SITE)) as server:
-        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
+    with served(SITE) as address:
+        yield address
 
 
 def test_a_question_gives_nothing_away_then_takes_a_key_or_a_click_and_explains(visit):
-    page, right = visit(on_disk(CHAPTER), color_scheme="dark", width=375), right_choice()
+    page, right = visit(on_disk(CHAPTER), scheme="dark", width=375), right_choice()
     box, solution = page.locator(".predict").first, page.locator("details.explanation p").first
     choices = box.get_by_role("button")
     assert choices.count() > 1 and all_alike(choices) and not box.locator("input").count()
@@ -107,21 +94,21 @@ def test_a_slide_takes_a_vote_and_marks_it_when_the_solution_is_revealed(visit):
     vote.click()
     expect(vote).to_have_attribute("aria-pressed", "true")
     expect(verdict).to_be_hidden()
-    while step.locator(".withheld").count():
+    while step.locator(".unrevealed").count():
         page.keyboard.press("r")
     expect(step.locator(".explanation p").first).to_be_visible()
     expect(verdict).to_be_visible()
 
 
 def test_the_editor_hints_explains_stops_marks_and_remembers(visit, home):
-    page = visit(f"{home}chapters/{CHAPTER}.html", home=home)
+    page = visit(f"{home}chapters/{CHAPTER}.html")
     exercise, box = exercises(CHAPTER)[0], page.locator(".try-it").first
     editor, verdict = box.get_by_role("textbox"), box.get_by_role("status")
 
     def answer(code, words):
         editor.fill(code)
         editor.press("Control+Enter")
-        expect(verdict).to_contain_text(words, timeout=PATIENCE)
+        expect(verdict).to_contain_text(words, timeout=TIMEOUT)
 
     expect(editor).to_have_value(exercise.starter)
     assert page.workers == [], "Python waits until it is asked for"
@@ -157,7 +144,7 @@ def test_the_editor_indents_lets_the_keyboard_out_and_says_that_a_file_cannot_ru
 def test_every_exercise_is_marked_in_the_browser_as_in_the_build(visit, home):
     """The page's Python is newer, has 32-bit indices and no SciPy."""
     found = {name: exercises(name) for name, text in TEXTS.items() if "[try-it]" in text}
-    page = visit(f"{home}chapters/{CHAPTER}.html", home=home)
+    page = visit(f"{home}chapters/{CHAPTER}.html")
     verify = "parts => (window.python ??= new BookPython()).call('book.marking.verify', ...parts)"
     for name, listed in found.items():
         for exercise in listed:
@@ -169,7 +156,7 @@ def test_every_exercise_is_marked_in_the_browser_as_in_the_build(visit, home):
 @pytest.mark.parametrize("part", ["near", "far"])
 def test_frames_that_fail_to_load_leave_nothing_stale_and_can_be_tried_again(visit, home, part):
     name = next(name for name in TEXTS if "Stored sample" in built(name))
-    page = visit("about:blank", home=home, strict=False)
+    page = visit("about:blank", strict=False)
     page.route(f"**/*-{part}.js", lambda route: route.abort())
     page.goto(f"{home}chapters/{name}.html")
     explorer = page.locator(".explorer:has(.sample)").first

@@ -12,7 +12,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
-from book.notebooks import page_names
+from book.pages import page_names
 
 ROOT = Path(__file__).parents[2]
 SITE = ROOT / "_build" / "html"
@@ -49,20 +49,22 @@ def url(name):
 # What a reader at 375 px could not read: anything cut off, or lettering under 11 px.
 TOO_SMALL = """() => [
   ...[...document.querySelectorAll("article :is(div.math, pre, details .scroll)")]
+    .filter(block => !block.matches(".tag_columns .cell_output pre"))
     .filter(block => block.scrollWidth > block.clientWidth + 1).map(block => block.textContent),
   ...[...document.querySelectorAll("img.picture")]
     .filter(image => image.width && 11 * image.width / (image.naturalWidth * 0.75) < 11)
     .map(image => image.alt),
 ]"""
+ICON_FONTS = """() => [...document.fonts]
+  .filter(font => font.family.includes("Awesome") && font.status !== "unloaded").length"""
 FRAMES_LOADED = (
     """() => [...document.querySelectorAll(".explorer input")].every(s => !s.disabled)"""
 )
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_a_page_works_on_a_phone_in_the_dark(dark_phone, name):
-    page = dark_phone
-    page.goto(url(name))
+def test_a_page_works_on_a_phone_in_the_dark(visit, name):
+    page = visit(url(name), width=375, scheme="dark")
     page.evaluate("() => window.MathJax?.startup?.promise")
     assert page.locator("article .math:not(:has(mjx-container)), mjx-merror").count() == 0
     page.wait_for_function(FRAMES_LOADED)
@@ -71,6 +73,7 @@ def test_a_page_works_on_a_phone_in_the_dark(dark_phone, name):
     page.evaluate("() => document.querySelectorAll('details').forEach(fold => fold.open = true)")
     assert page.evaluate("() => document.documentElement.scrollWidth") <= 375
     assert page.evaluate(TOO_SMALL) == []
+    assert page.evaluate(ICON_FONTS) == 1, "an icon is not among those of scripts/subset_icons.py"
 
 
 @pytest.mark.parametrize(
@@ -86,8 +89,9 @@ def test_a_page_works_on_a_phone_in_the_dark(dark_phone, name):
     ],
 )
 def test_axe_reports_nothing(visit, name, width, scheme):
-    page = visit(url(name), width=width, color_scheme=scheme, strict=False)
+    page = visit(url(name), width=width, scheme=scheme, strict=False)
     page.evaluate("() => window.MathJax?.startup?.promise")
+    page.wait_for_function("() => !document.getAnimations().length")  # the theme fades in
     rules = {"label-content-name-mismatch": {"enabled": True}}
     options = {"rules": rules, "resultTypes": ["violations"]}
     found = Axe().run(page, options=options).response["violations"]
@@ -104,12 +108,12 @@ def test_the_address_keeps_an_explorers_settings_and_its_sample(visit):
         seen.add(picture.get_attribute("src"))
         page.get_by_role("button", name="New sample").first.click()
     assert len(seen | {picture.get_attribute("src")}) == 3
-    again = visit(page.url).locator(".explorer img").first
-    expect(again).to_have_attribute("src", picture.get_attribute("src"))
+    last = picture.get_attribute("src")
+    expect(visit(page.url).locator(".explorer img").first).to_have_attribute("src", last)
 
 
 def test_printing_from_the_dark_theme_is_black_on_white_and_cuts_nothing(visit):
-    page = visit(url(CHAPTER), width=650, color_scheme="dark")
+    page = visit(url(CHAPTER), width=650, scheme="dark")
     page.emulate_media(media="print")
     page.evaluate("() => dispatchEvent(new Event('beforeprint'))")
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
@@ -119,7 +123,8 @@ def test_printing_from_the_dark_theme_is_black_on_white_and_cuts_nothing(visit):
 
 
 def test_the_pdf_has_contents_bookmarks_and_page_numbers(browser, tmp_path):
-    shutil.copytree(SITE, tmp_path / "_build" / "html")
+    unused = shutil.ignore_patterns("python", "_sources", "_modules", "*.map")
+    shutil.copytree(SITE, tmp_path / "_build" / "html", ignore=unused)
     (tmp_path / "_toc.yml").write_text(f"chapters/index chapters/{CHAPTER} chapters/glossary")
     subprocess.run([sys.executable, "-m", "book.pdf"], cwd=tmp_path, check=True)
     book = PdfReader(tmp_path / "_build" / "slopes-and-tails.pdf")
@@ -196,6 +201,12 @@ def search(visit, query):
 )
 def test_search_leads_with_the_entry_of_that_name(visit, query, first):
     assert search(visit, query).locator("a").first.get_attribute("href").endswith(first)
+
+
+def test_search_marks_every_word_and_leaves_out_the_lists_of_functions(visit):
+    marks = search(visit, "winner's curse").locator("mark").all_inner_texts()
+    assert {mark.lower().replace("’", "'") for mark in marks} == {"winner's", "curse"}
+    assert "From lib" not in search(visit, "effective_points").inner_text()
 
 
 def test_search_spells_formulas_out_and_says_when_nothing_matches(visit):

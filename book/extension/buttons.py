@@ -1,41 +1,30 @@
-"""What the site adds to the theme: styles, scripts, downloads and launch links."""
+"""The buttons above a page: its notebook, the PDF, and the links to Binder, Colab and source."""
 
 import os
 import re
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 import nbformat
-from myst_nb.sphinx_ext import add_global_html_resources
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.errors import ConfigError
 
 from book import notebooks
 from book.extension.reading import store
+from book.pages import PDF
 
-STATIC = Path(__file__).parents[1] / "static"
-# Copied with the other static files, before any page is written, so that all pages name it alike.
-MATHJAX = files("sphinx-mathjax-offline") / "static"
-PDF = "slopes-and-tails.pdf"
 COLAB_BRANCH = "notebooks"  # Colab opens only what a repository holds; the workflow puts them there
 
 
 def setup(app: Sphinx) -> None:
-    for name in ("explorer.css", "book.css", "print.css"):
-        app.add_css_file(name, priority=800)
-    app.add_js_file("explorer.js", loading_method="async", priority=100, fetchpriority="high")
-    app.add_js_file("site.js", loading_method="defer", priority=900)
-    app.connect("builder-inited", _copy_notebook_styles)
     app.connect("config-inited", _configure, priority=100)
-    app.connect("html-page-context", _add_to_page, priority=500)
-    app.connect("html-page-context", _add_buttons, priority=600)
+    app.connect("html-page-context", _write_notebook, priority=500)  # before the theme lists it
+    app.connect("html-page-context", _add_buttons, priority=600)  # after the theme's own
 
 
 def _configure(app: Sphinx, config: Config) -> None:
-    config.html_static_path = [*config.html_static_path, str(STATIC), str(MATHJAX)]
     url = os.environ.get("BOOK_REPO_URL", "").strip().rstrip("/").removesuffix(".git")
     if url and not re.fullmatch(r"https://(github|gitlab)\.com(/[\w.-]+){2,}", url):
         raise ConfigError(f"BOOK_REPO_URL must look like https://github.com/OWNER/NAME, not {url}")
@@ -46,25 +35,13 @@ def _configure(app: Sphinx, config: Config) -> None:
         config.html_theme_options.update(repository_url=url, repository_branch=branch, **buttons)
 
 
-def _copy_notebook_styles(app: Sphinx) -> None:
-    """MyST-NB copies them last, too late for a cold build to put their checksum in a page."""
-    (Path(app.outdir) / "_static").mkdir(parents=True, exist_ok=True)
-    add_global_html_resources(app, None)
-
-
-def _add_to_page(app: Sphinx, page: str, _: str, context: dict[str, Any], tree: object) -> None:
+def _write_notebook(app: Sphinx, page: str, _: str, context: dict[str, Any], tree: object) -> None:
     source = Path(app.env.doc2path(page))
     if page in app.env.found_docs and notebooks.is_exported(source):
         target = Path(app.outdir) / "_sources" / f"{page}.ipynb"
         target.parent.mkdir(parents=True, exist_ok=True)
         nbformat.write(notebooks.plain(source, store(app), alone=True), target)
         context["ipynb_source"] = f"{page}.ipynb"
-    for name in re.findall(r'data-frames="([^"]*)"', context.get("body", ""))[:1]:
-        first = context["pathto"](f"_static/frames/{name}-near.js", 1)
-        context["metatags"] += f'<link rel="preload" as="script" href="{first}">'
-    if page == "chapters/projector":
-        app.add_css_file("deck.css", priority=900)
-        app.add_js_file("deck.js", loading_method="defer")
 
 
 def launch_links(url: str, branch: str, notebook: str) -> dict[str, str]:
