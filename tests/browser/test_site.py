@@ -55,8 +55,9 @@ TOO_SMALL = """() => [
     .filter(image => image.width && 11 * image.width / (image.naturalWidth * 0.75) < 11)
     .map(image => image.alt),
 ]"""
-ICON_FONTS = """() => [...document.fonts]
-  .filter(font => font.family.includes("Awesome") && font.status !== "unloaded").length"""
+# A family is listed twice if the browser fell back on the theme's whole font.
+ICON_FONTS = """() => [...document.fonts].filter(font => font.status !== "unloaded")
+  .map(font => font.family).filter(family => family.includes("Awesome"))"""
 FRAMES_LOADED = (
     """() => [...document.querySelectorAll(".explorer input")].every(s => !s.disabled)"""
 )
@@ -73,7 +74,8 @@ def test_a_page_works_on_a_phone_in_the_dark(visit, name):
     page.evaluate("() => document.querySelectorAll('details').forEach(fold => fold.open = true)")
     assert page.evaluate("() => document.documentElement.scrollWidth") <= 375
     assert page.evaluate(TOO_SMALL) == []
-    assert page.evaluate(ICON_FONTS) == 1, "an icon is not among those of scripts/subset_icons.py"
+    fonts = page.evaluate(ICON_FONTS)
+    assert len(fonts) == len(set(fonts)) > 0, "add the icon to scripts/subset_icons.py"
 
 
 @pytest.mark.parametrize(
@@ -219,6 +221,13 @@ def test_the_search_icon_stands_clear_of_the_text(visit):
     form = visit((SITE / "search.html").as_uri()).locator(".bd-search-container form")
     icon, box = (form.locator(part).bounding_box() for part in ("i", "input"))
     assert icon["x"] + icon["width"] <= box["x"]
+
+
+def test_an_icon_that_the_small_font_lacks_comes_from_the_whole_one(visit):
+    page = visit(url("glossary"))
+    add = """title => title.insertAdjacentHTML("beforeend", '<i class="fas fa-hippo"></i>')"""
+    page.locator("article h1").evaluate(add)
+    page.wait_for_function(f"() => ({ICON_FONTS})().filter(name => /Free/.test(name)).length == 2")
 
 
 def test_a_fingertip_can_hit_each_header_icon(visit):
