@@ -17,6 +17,19 @@ Row = tuple[str, str, str, str]
 
 # Shapes that had no part in the model's design.
 BLIND = {
+    "Rayleigh": ((1, stats.rayleigh()),),
+    "skew normal, leaning down": ((1, stats.skewnorm(-4)),),
+    "trapezium": ((1, stats.trapezoid(0.2, 0.6)),),
+    "log-logistic": ((1, stats.fisk(6)),),
+    "lopsided Laplace": ((1, stats.laplace_asymmetric(1.4)),),
+    "beta, leaning down": ((1, stats.beta(4, 2)),),
+    "two equal normals": ((0.5, stats.norm(-1.3)), (0.5, stats.norm(1.3))),
+    "spike below an exponential": ((0.7, stats.norm(0, 0.1)), (0.3, stats.expon(0.5))),
+    "t with a shoulder": ((0.8, stats.t(7)), (0.2, stats.norm(1.8, 0.5))),
+    "Gumbel with a low hump": ((0.9, stats.gumbel_r()), (0.1, stats.norm(-3, 0.6))),
+}
+# Shapes that were known when the model was designed.
+OTHERS = {
     "gamma": ((1, stats.gamma(2.5)),),
     "mirrored gamma": ((1, stats.pearson3(-1.2)),),
     "semicircle": ((1, stats.semicircular()),),
@@ -27,9 +40,6 @@ BLIND = {
     "spike below a block": ((0.5, stats.norm(0, 0.05)), (0.5, stats.uniform(0.5, 3))),
     "a few far below": ((0.94, stats.norm()), (0.06, stats.norm(-4, 1))),
     "a few far above": ((0.98, stats.logistic()), (0.02, stats.norm(7, 1))),
-}
-# Shapes that were known when the model was designed.
-OTHERS = {
     "triangle": ((1, stats.triang(0.2)),),
     "U-shaped": ((1, stats.beta(0.6, 0.6)),),
     "lognormal": ((1, stats.lognorm(0.7)),),
@@ -41,7 +51,7 @@ OTHERS = {
     "long left tail, short right": ((0.8, stats.uniform(-1, 2)), (0.2, stats.t(5, -2, 1.5))),
     "contaminated normal": ((0.95, stats.norm()), (0.05, stats.norm(0, 2.5))),
 }
-CASE_STUDIES = 40
+CASE_STUDIES = 100
 # One error in fifty is eight times the usual size.
 SLIPS = Mixture((0.98, stats.norm()), (0.02, stats.norm(0, 8)), variance=ERROR_VARIANCE)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from scipy import stats
+from scipy import special, stats
 
 from lib import selection_report
 from lib.montecarlo import Array
@@ -50,6 +50,14 @@ def binomial(rng: Generator, a: float, b: float, fewest: int, most: int) -> Stud
     return true, {"readings": rng.binomial(trials, true), "trials": trials}
 
 
+def by_size(rng: Generator) -> Study:
+    """Rates that are lowest for units of middling size."""
+    log_size = rng.uniform(1, 5, 2000)
+    true = special.expit(rng.normal(0.25 * (log_size - 2.5) ** 2 - 1.5, 0.25))
+    trials = np.exp(log_size).astype(int)
+    return true, {"readings": rng.binomial(trials, true), "trials": trials}
+
+
 def poisson(rng: Generator, n: int, shape: float, mean: float, log_sd: float) -> Study:
     true, exposure = rng.gamma(shape, mean / shape, n), rng.lognormal(0, log_sd, n)
     return true, {"readings": rng.poisson(true * exposure), "exposure": exposure}
@@ -71,8 +79,8 @@ def exact_values(rng: Generator, values: Any, sd: float, chances: Any = None) ->
     return true, {"readings": rng.normal(true, sd), "error_sd": sd}
 
 
-def few_effects(rng: Generator) -> Study:
-    true = rng.normal(0, 3, 2000) * (rng.random(2000) < 0.05)
+def few_effects(rng: Generator, n: int = 2000, sd: float = 3) -> Study:
+    true = rng.normal(0, sd, n) * (rng.random(n) < 0.05)
     return true, {"readings": rng.normal(true), "error_sd": 1}
 
 
@@ -150,6 +158,7 @@ CASES: dict[str, Case] = {
     "root of a rare count": partial(root_of_count, shape=4, mean=2),
     "Wald error": wald_error,
     "rare events": partial(binomial, a=3, b=40, fewest=8, most=60),
+    "rates U-shaped in size": by_size,
     "one trial each": partial(binomial, a=3, b=5, fewest=1, most=1),
     "counts of mean 0.2": partial(poisson, n=200, shape=2, mean=0.2, log_sd=0),
     "counts over exposure": partial(poisson, n=400, shape=3, mean=4, log_sd=1),
@@ -160,6 +169,7 @@ CASES: dict[str, Case] = {
     "two exact values": partial(exact_values, values=[-1.0, 1.0], sd=0.05),
     "five exact values": partial(exact_values, values=np.arange(5.0), sd=0.2),
     "few real effects": few_effects,
+    "few small effects": partial(few_effects, n=6000, sd=1.2),
     "8 units": partial(small, n=8, spread=1),
     "40 units, mostly error": partial(small, n=40, spread=0.5),
     "40 units, little error": partial(small, n=40, spread=20),

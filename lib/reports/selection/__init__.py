@@ -1,8 +1,8 @@
 """The model behind ``selection_report``.
 
-    reading_i ~ p(· | θ_i)                 likelihoods: normal or t, counts, or learnt from retests
-    link(θ_i) ~ g(· | w_i, covariates_i)   prior: a shape that follows precision w, and is bent
+    reading_i ~ p(· | θ_i)                 counts, measured with a stated s.d., or with retests
+    link(θ_i) ~ g(· | w_i, covariates_i)   a prior whose centre and spread follow precision, w
 
-In reading order: ``likelihoods``, ``prior``, ``grid``, ``model``, which fits one shape, and
-``posterior``, which averages over them. ``errors`` makes a likelihood of what the user gives.
+In reading order: ``likelihood`` and its three sorts, ``prior``, ``grid``, ``model``, which fits one
+shape of prior, and ``posterior``, which averages over the shapes.
 """

@@ -1,9 +1,9 @@
-"""The average over shapes and accounts of the error, and what it says of units and groups."""
+"""The average over the prior's shapes, and what it says of units and groups."""
 
-from collections.abc import Callable, Iterator
-from copy import copy
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,122 +11,29 @@ from scipy import optimize, special
 
 from lib.montecarlo import Array
 from lib.reports.cells import Codes
-from lib.reports.selection import model
-from lib.reports.selection.grid import POOL, Grid, means, offsets, pooled
-from lib.reports.selection.likelihoods import UNLIMITED, Likelihood, Moments, Retested
-from lib.reports.selection.model import HOPELESS, Fit, Point, Rows
-from lib.reports.selection.prior import Prior
+from lib.reports.selection.grid import Grid, offsets
+from lib.reports.selection.likelihood import Likelihood
+from lib.reports.selection.model import Point, Rows, fit_all
+from lib.reports.selection.pools import means, pooled
+from lib.reports.selection.prior import CENTRE_SDS, Prior
+from lib.reports.selection.retests import Retested, bias
 
 NEGLIGIBLE = 0.01  # is taken off every fit's weight, so that the least fade out and are skipped
-ENDS = np.array([0.025, 0.975])
-MISFIT_LOG_ODDS = -2  # that the model is wrong near a given reading, before its retests are seen
-CHECKED = np.arange(-2.5, 2.6, 0.5)  # the normal scores of the readings at which that is checked
 WILDEST = 5  # in the grid's scale: a retest further than this from its score counts as this far
+ENDS = np.array([0.025, 0.975])
 BATCH = 500  # units at a time, which bounds the memory
 
 
-class Account:
-    """One likelihood for all the units, with its grid, its pools and a fit of every shape."""
-
-    def __init__(self, data: Likelihood, covariates: Array, mark: Array) -> None:
-        data = replace(data, w=data.w - np.median(data.w)).map(lambda column: column[:, None])
-        self.data, self.mark = data, mark
-        self.offset, self.offset_errors = offsets(data, covariates)
-        x, se = (column[:, 0] for column in data.linked(data.x))
-        self.grid = grid = Grid.over(x - self.offset, se)
-        strata = pooled(data.w[:, 0] / POOL, mark)
-        keys = [strata, grid.place(x - self.offset), np.log(se / np.median(se)) / POOL]
-        if data.priors:
-            change = (data.linked(data.second)[0][:, 0] - x - data.priors["drift"][0]) / se
-            keys += [data.paired[:, 0], data.paired[:, 0] * 3 * np.arcsinh(change / 3) / (2 * POOL)]
-        if data.limits != UNLIMITED:
-            keys += [data.stopped[:, 0], data.second_stopped[:, 0]]
-        self.pool = pool = pooled(*keys, self.offset / grid.scale)
-        self.counts = np.bincount(pool).astype(float)
-        self.pools = Rows(
-            data.map(lambda column: means(pool, column)), grid, means(pool, self.offset),
-            means(pool, mark), np.rint(means(pool, strata)[:, 0]).astype(np.intp),
-        )  # fmt: skip
-        self.fits = model.fit_all(self.pools, self.counts)
-
-    def rows(self, units: Codes) -> Rows:
-        """These units, each as itself."""
-        data, mark = self.data.map(lambda column: column[units]), self.mark[units]
-        strata = np.unique(data.w[:, 0] + 1j * mark, return_inverse=True)[1]
-        return Rows(data, self.grid, self.offset[units, None], mark, strata)
-
-
 class Belief(NamedTuple):
-    """What one fit says of some rows."""
+    """What the fits say of some rows."""
 
-    point: Point
-    moments: Moments
-    mean: Array
-    variance: Array  # were the coefficients known
-    errors: Array  # by column, how the mean moves with each independent error of the coefficients
-    error_variance: Array
-    offset_slope: Array  # of the mean, in the unit's offset
-
-
-def believe(rows: Rows, fit: Fit) -> Belief:
-    point = Point(rows, Prior(fit.shape, rows.grid, rows.w, rows.mark), fit.coefficients)
-    chances, moments = point.posterior, rows.data.moments(rows.nodes, point.settings)
-    mean = np.vecdot(chances, moments.mean)
-    gaps = moments.mean - mean[:, None]
-    variance, gradient = np.vecdot(chances, gaps**2 + moments.variance), point.scores(gaps)
-    noise, extra = np.vecdot(chances, moments.error_variance), rows.data.widening * variance
-    variance, moments = (
-        variance + extra,
-        moments._replace(variance=moments.variance + extra[:, None]),
-    )
-    slope = gradient[:, 0] / (point.prior.centre[0, 0] * rows.grid.scale)
-    # A reading far vaguer than the prior is all but ignored, whatever its likelihood.
-    heeded = np.minimum(1, rows.grid.scale / rows.data.linked(rows.data.x)[1])
-    errors = np.hstack([gradient @ fit.errors, heeded * np.hstack(rows.data.doubts(mean[:, None]))])
-    return Belief(point, moments, mean, variance, errors, noise, slope)
-
-
-def calibration(account: Account, fit: Fit) -> Callable[[Belief], Belief]:
-    """A function that moves corrected scores towards the retests of units with like readings.
-
-    Whatever the error's law, those retests must on average agree with the corrected scores.
-    """
-    pools, data = account.pools, account.pools.data
-    if not isinstance(data, Retested):
-        return lambda belief: belief
-    knots = np.quantile(account.data.x, special.ndtr(CHECKED)) + np.median(data.sd) * CHECKED / 10
-
-    def nearness(x: Array) -> Array:
-        return np.column_stack([np.interp(x[:, 0], knots, each) for each in np.eye(knots.size)])
-
-    near, retests = nearness(data.x), account.counts * data.paired[:, 0]
-    first_only, shifts, sds = copy(pools), [], []
-    first_only.data = replace(data, paired=0 * data.paired)
-    for rows in (first_only, pools):  # for units without a retest of their own, and with one
-        point = Point(rows, Prior(fit.shape, rows.grid, rows.w, rows.mark), fit.coefficients)
-        scores = np.vecdot(point.posterior, rows.data.moments(rows.nodes, point.settings).mean)
-        most = WILDEST * account.grid.scale
-        misses = (data.second[:, 0] - point.settings[-1] - scores).clip(-most, most)
-        count = retests @ near + 1
-        mean, variance = (
-            (retests * misses) @ near / count,
-            (retests * misses**2) @ near**2 / count**2,
-        )
-        chance = special.expit(MISFIT_LOG_ODDS + mean**2 / (2 * variance + np.finfo(float).tiny))
-        shifts.append(chance * mean)
-        sds.append(np.sqrt(chance * (variance + (1 - chance) * mean**2)))
-
-    def calibrated(belief: Belief) -> Belief:
-        own = belief.point.rows.data
-        weights, kind = nearness(own.x), own.paired[:, 0].astype(int)
-        shift = np.vecdot(weights, np.array(shifts)[kind])
-        return belief._replace(
-            mean=belief.mean + shift,
-            moments=belief.moments._replace(mean=belief.moments.mean + shift[:, None]),
-            errors=np.hstack([belief.errors, weights * np.array(sds)[kind]]),
-        )
-
-    return calibrated
+    chances: Array  # by row and node, averaged over the fits
+    centres: Array  # likewise, the mean true score that the node gives
+    within: Array  # and its variance
+    means: Array  # by fit and row
+    variances: Array  # likewise, were the coefficients known
+    pulls: Array  # likewise, the mean's slope in the unit's offset
+    errors: list[Array]  # for each fit, how each row's mean moves with each independent error
 
 
 class Normals(NamedTuple):
@@ -157,52 +64,84 @@ class Normals(NamedTuple):
 
 
 class Posterior:
-    """Every fit of every account, weighted by its evidence."""
+    """A fit of every shape to pools of like units, weighted by its evidence."""
 
-    def __init__(
-        self, accounts: list[tuple[Any, float]], covariates: Array, mark: Array | None = None
-    ) -> None:
-        self.accounts, self.covariates = accounts, covariates
-        mark = np.zeros(len(covariates)) if mark is None else mark
-        best = max(log for _, log in accounts)
-        fitted = [
-            (Account(data, covariates, mark), log + data.log_odds)
-            for data, log in accounts
-            if log > best - HOPELESS
-        ]
-        fits = [(account, fit) for account, _ in fitted for fit in account.fits]
-        logs = np.array([log + fit.log_evidence for account, log in fitted for fit in account.fits])
-        weights = np.maximum(special.softmax(logs) - NEGLIGIBLE, 0)
-        self.log_evidence = float(special.logsumexp(logs))
-        self.fits = [each for each, weight in zip(fits, weights, strict=True) if weight]
-        self.weights = weights[weights > 0] / weights.sum()
-        self.best = self.fits[self.weights.argmax()]
-        self.checks = [calibration(account, fit) for account, fit in self.fits]
+    def __init__(self, data: Likelihood, covariates: Array) -> None:
+        self.data = data = data.map(lambda column: column[:, None])
+        self.offset, self.offset_errors = offsets(data, covariates)
+        x, se = data.linked(data.x)
+        self.grid = grid = Grid((x - self.offset)[:, 0], se[:, 0], data.w)
+        self.pool, strata = pooled(data, grid, self.offset)
+        self.counts, offset = np.bincount(self.pool).astype(float), means(self.pool, self.offset)
+        self.pools = Rows(data.map(lambda column: means(self.pool, column)), grid, offset, strata)
 
-    def beliefs(self, units: Codes) -> Iterator[list[Belief]]:
-        """For each batch of these units, what every fit says of them."""
+        fits = fit_all(self.pools, self.counts)
+        weights = np.maximum(special.softmax([fit.log_evidence for fit in fits]) - NEGLIGIBLE, 0)
+        self.fits = [fit for fit, weight in zip(fits, weights, strict=True) if weight]
+        self.weights, self.best = weights[weights > 0] / weights.sum(), fits[weights.argmax()]
+        self.learnt = {
+            name: float(self.weights @ [fit.point.learnt[name] for fit in self.fits])
+            for name in data.unknowns
+        }
+        if isinstance(pools := self.pools.data, Retested):
+            first_only = Rows(replace(pools, paired=0 * pools.paired), grid, offset, strata)
+            self.bias = np.array([self._bias(pools, rows) for rows in (first_only, self.pools)])
+
+    def _points(self, rows: Rows) -> Iterator[Point]:
+        for point, *_ in self.fits:
+            yield Point(rows, Prior(point.prior.shape, self.grid, rows.w), point.coefficients)
+
+    def _bias(self, data: Retested, rows: Rows) -> Array:
+        """Whatever the error's law, retests must on average agree with the corrected scores."""
+        chances = np.tensordot(self.weights, [each.posterior for each in self._points(rows)], 1)
+        scores, most = np.vecdot(chances, rows.moments(self.learnt)[0]), WILDEST * self.grid.scale
+        misses = (data.second[:, 0] - self.learnt["drift"] - scores).clip(-most, most)
+        return bias(data.nearness(), self.counts * data.paired[:, 0], misses)
+
+    def _believe(self, rows: Rows, offset_errors: Array) -> Belief:
+        data, (centres, within), misfit = rows.data, rows.moments(self.learnt), []
+        if isinstance(data, Retested):
+            shift, sd = data.nearness() * self.bias[data.paired[:, 0].astype(int)].swapaxes(0, 1)
+            centres, misfit = centres + shift.sum(axis=1, keepdims=True), [sd]
+        # A reading far vaguer than the prior is all but ignored, whatever its likelihood.
+        heeded = np.minimum(1, self.grid.scale / data.linked(data.x)[1])
+        chances, found = np.zeros(centres.shape), []
+        for weight, fit, point in zip(self.weights, self.fits, self._points(rows), strict=True):
+            chances += weight * point.posterior
+            mean = np.vecdot(point.posterior, centres)[:, None]
+            gradient = point.scores(
+                centres - mean, held=rows is self.pools
+            )  # pools only give ranks
+            pull = gradient[:, [len(self.learnt)]] / (CENTRE_SDS[0] * self.grid.scale)
+            doubts = heeded * data.doubts(mean, self.learnt)
+            errors = np.hstack([gradient @ fit.errors, pull * offset_errors, doubts, *misfit])
+            variance = np.vecdot(point.posterior, (centres - mean) ** 2 + within)
+            found.append((mean[:, 0], variance, pull[:, 0], errors))
+        mean, variance, pull = (np.array([each[k] for each in found]) for k in range(3))
+        return Belief(chances, centres, within, mean, variance, pull, [each[3] for each in found])
+
+    def beliefs(self, units: Codes) -> Iterator[tuple[Likelihood, Belief]]:
+        """For each batch of these units, each taken as itself."""
         for batch in np.array_split(units, -(-units.size // BATCH)):
-            rows = {account: account.rows(batch) for account in dict(self.fits)}
-            beliefs = []
-            for (account, fit), check in zip(self.fits, self.checks, strict=True):
-                belief = check(believe(rows[account], fit))
-                shared = belief.offset_slope[:, None] * account.offset_errors[batch]
-                beliefs.append(belief._replace(errors=np.hstack([belief.errors, shared])))
-            yield beliefs
+            data = self.data.map(itemgetter(batch))
+            strata = np.unique(data.w[:, 0], return_inverse=True)[1]
+            rows = Rows(data, self.grid, self.offset[batch], strata)
+            yield data, self._believe(rows, self.offset_errors[batch])
 
     @cached_property
-    def pooled_beliefs(self) -> list[Belief]:
-        each = zip(self.fits, self.checks, strict=True)
-        return [check(believe(account.pools, fit)) for (account, fit), check in each]
+    def pooled(self) -> Belief:
+        return self._believe(self.pools, np.empty((self.counts.size, 0)))
+
+    def noise(self, data: Likelihood, belief: Belief) -> Array:
+        """The variance of a new reading of each row about its true score."""
+        return np.vecdot(belief.chances, data.error_variance(belief.centres, self.learnt))
 
     def group(self, units: Codes) -> tuple[Normals, float]:
         """The mean true score of these units, and the variance of a new reading of one of them."""
-        sums: Any = [[0.0] * 4 for _ in self.fits]
-        for beliefs in self.beliefs(units):
-            for total, b in zip(sums, beliefs, strict=True):
-                for k, part in enumerate((b.mean, b.errors, b.variance, b.error_variance)):
-                    total[k] += part.sum(axis=0) / units.size
-        mean, errors, variance, noise = zip(*sums, strict=True)
+        totals: Any = [0.0] * (3 + len(self.fits))
+        for data, belief in self.beliefs(units):
+            parts = belief.means.T, belief.variances.T, self.noise(data, belief), *belief.errors
+            totals = [a + b.sum(axis=0) / units.size for a, b in zip(totals, parts, strict=True)]
+        mean, variance, noise, *errors = totals
         estimation = np.array([each @ each for each in errors])
-        found = Normals(self.weights, np.array(mean), estimation, np.array(variance) / units.size)
-        return found, float(self.weights @ noise)
+        return Normals(self.weights, mean, estimation, variance / units.size), noise

@@ -1,12 +1,13 @@
 """The prior for true scores: a shape, moved and stretched to suit each unit, and then bent."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from lib.montecarlo import Array
 from lib.reports.cells import Codes
 from lib.reports.selection.grid import Grid
+from lib.reports.selection.likelihood import LEAST_LOG
 
 
 class Shape(NamedTuple):
@@ -21,8 +22,8 @@ class Shape(NamedTuple):
 
 
 SHAPES = {
-    "normal": Shape(2, 1000, 0.1, 0.2, 12),
     "long tails": Shape(2, 4, 0.1, 0.2, 12),
+    "normal": Shape(2, 1000, 0.1, 0.2, 12),
     "peaked": Shape(1.2, 1000, 0.1, 0.2, 12),
     "lopsided": Shape(1.5, 20, 1, 0.2, 12),
     "box": Shape(8, 1000, 0.1, 0.2, 12),
@@ -30,68 +31,46 @@ SHAPES = {
     "wavy": Shape(2, 8, 0.3, 1, 6),
     "lumpy": Shape(2, 8, 0.3, 3, 1),
 }
-# The s.d.s of the normal priors for a curve's level, its slope and each of its bumps.
-CENTRE_SDS = (2.0, 0.5, 0.05)
-LOG_SPREAD_SDS = (1.0, 0.5, 0.05)
 SPIKE_WIDTH = 2  # nodes
-KNOTS = np.arange(-2.5, 2.6, 0.5)  # of those bumps
-
-
-def bumps(at: Any, knots: Any) -> Array:
-    """Normal curves of height 1, as wide as their knots are apart, along a new last axis."""
-    return np.exp(-(np.minimum((at[..., None] - knots) / (knots[1] - knots[0]), 12) ** 2) / 2)
-
-
-def curve(at: Array, sds: tuple[float, float, float]) -> Array:
-    """The columns of a line with bumps, scaled so that each coefficient has a N(0, 1) prior."""
-    at = at.clip(KNOTS[0], KNOTS[-1])
-    wiggles = bumps(at, KNOTS) - bumps(np.zeros(1), KNOTS)
-    level = np.ones((*at.shape, 1))
-    return np.concatenate([sds[0] * level, sds[1] * at[..., None], sds[2] * wiggles], axis=-1)
+# The centre and the log spread are cubics in tanh(w / 2), which levels off at the extremes. These
+# are the s.d.s of the priors for their coefficients.
+CENTRE_SDS, LOG_SPREAD_SDS, TERMS = (2, 1, 2, 1), (1, 0.5, 0.5, 0.5), 4
 
 
 class Prior:
-    """The prior of one shape for some strata, which are the distinct pairs of w and a mark."""
+    """The prior of one shape, for each of some values of w."""
 
-    def __init__(self, shape: Shape, grid: Grid, w: Array, mark: Array) -> None:
+    def __init__(self, shape: Shape, grid: Grid, w: Array) -> None:
         self.shape, self.grid = shape, grid
-        self.centre, self.log_spread = (
-            np.column_stack([curve(w, sds), sds[0] * mark]) for sds in (CENTRE_SDS, LOG_SPREAD_SDS)
-        )
-        number = np.arange(grid.z.size) - abs(grid.z).argmin()
+        terms = np.tanh((w - grid.usual_w) / 2) ** np.arange(TERMS)
+        self.centre, self.log_spread = terms * CENTRE_SDS, terms * LOG_SPREAD_SDS
+        number = grid.number[:, None]
         knots = number[number % shape.bump_spacing == 0]
-        self.spike = shape.spike * np.exp(-((number / SPIKE_WIDTH) ** 2) / 2)
-        self.bends = np.column_stack([shape.bump_sd * bumps(number, knots), self.spike / 2])
-        self.size = 2 * self.centre.shape[1] + 1 + self.bends.shape[1]
+        bumps = np.exp(np.maximum(((number - knots) / shape.bump_spacing) ** 2 / -2, LEAST_LOG))
+        self.spike = shape.spike * np.exp((grid.number / SPIKE_WIDTH) ** 2 / -2)
+        self.bends = np.column_stack([shape.bump_sd * bumps, self.spike / 2])
+        self.size = 2 * TERMS + 1 + self.bends.shape[1]
 
     def at(self, coefficients: Array) -> tuple[Array, Array]:
-        """By stratum and node: the prior, and its log's slopes in centre, log spread and skew."""
-        count, (power, df, *_) = self.centre.shape[1], self.shape
-        gap = self.grid.z - (self.centre @ coefficients[:count])[:, None]
+        """By w and node: the prior, and its log's slopes in the centre, log spread and skew."""
+        power, df, skew_sd, *_ = self.shape
+        centre, spread, skew, heights = np.split(coefficients, np.cumsum([TERMS, TERMS, 1]))
+        gap = self.grid.z - (self.centre @ centre)[:, None]
         side = np.sign(gap)
-        log_spread = (self.log_spread @ coefficients[count : 2 * count])[:, None]
-        raised = (
-            abs(gap) * np.exp(-log_spread - self.shape.skew_sd * coefficients[2 * count] * side)
-        ) ** power
-        log = (
-            self.spike
-            + self.bends @ coefficients[2 * count + 1 :]
-            - (df + 1) / power * np.log1p(raised / df)
-        )
-        mass = np.exp(np.maximum(log - log.max(axis=1, keepdims=True), -200)) * self.grid.spacing
+        log_spread = (self.log_spread @ spread)[:, None] + skew_sd * skew * side
+        raised = (abs(gap) * np.exp(-log_spread)) ** power
+        log = self.spike + self.bends @ heights - (df + 1) / power * np.log1p(raised / df)
+        mass = np.exp(np.maximum(log - log.max(axis=1)[:, None], LEAST_LOG)) * self.grid.spacing
         in_spread = (df + 1) * raised / (df + raised)
-        slopes = np.stack([in_spread / np.where(gap, gap, 1), in_spread, in_spread * side], axis=-1)
-        return mass / mass.sum(axis=1, keepdims=True), slopes
+        slopes = [in_spread / np.where(gap, gap, 1), in_spread, in_spread * side * skew_sd]
+        return mass / mass.sum(axis=1, keepdims=True), np.stack(slopes, axis=-1)
 
     def scores(self, weights: Array, strata: Codes, mass: Array, slopes: Array) -> Array:
         """For each row of weights on the nodes, the weighted sum of the log prior's gradient."""
         total = weights.sum(axis=1, keepdims=True)
         local = (weights[:, None] @ slopes[strata])[:, 0]
-        local -= total * (mass[:, None] @ slopes)[strata, 0]
-        parts = [
-            local[:, :1] * self.centre[strata],
-            local[:, 1:2] * self.log_spread[strata],
-            local[:, 2:] * self.shape.skew_sd,
-            weights @ self.bends - total * (mass @ self.bends)[strata],
-        ]
-        return np.hstack(parts)
+        centre, spread, skew = np.hsplit(local - total * (mass[:, None] @ slopes)[strata, 0], 3)
+        bends = weights @ self.bends - total * (mass @ self.bends)[strata]
+        return np.hstack(
+            [centre * self.centre[strata], spread * self.log_spread[strata], skew, bends]
+        )

@@ -120,6 +120,6 @@ def selection_report(
         sd = None if error_sd is None else read.error_sds(error_sd, x, error_df is not None)
         df = None if error_df is None else read.sizes(error_df, "error_df", infinite=True)
         study = Study.of_measurements(x, second, sd, df, read.covariates(named))
-    if not study.posterior.best[1].converged:
+    if not study.posterior.best.converged:
         warnings.warn(wording.UNCONVERGED, RuntimeWarning, stacklevel=2)
     return SelectionReport(x, names, selection, study, float(mark), later)

@@ -9,8 +9,8 @@ from scipy import special
 from lib.montecarlo import Array
 from lib.reports.cells import Codes, label_at
 from lib.reports.selection import league
-from lib.reports.selection.groups import Group, accounts
-from lib.reports.selection.posterior import ENDS
+from lib.reports.selection.groups import Group, marked_beforehand
+from lib.reports.selection.posterior import ENDS, Normals
 from lib.reports.selection.study import Study
 
 KEYS = (
@@ -37,7 +37,7 @@ class Results:
             float(self.rule[members].mean()),
         )
 
-        self._mean_of, self.marked_beforehand = accounts(study.posterior, x, self.chosen)
+        self.marked_beforehand = marked_beforehand(x, self.error_sd, self.chosen)
         true, _ = self._mean_of(members)
         self.expected, ends = float(study.in_units(true.mean)), study.in_units(true.interval())
         if members.size == 1 and not self.marked_beforehand:  # it may be far from normal
@@ -51,6 +51,17 @@ class Results:
         self.reliability = (self.rule_expected - benchmark) / lead if lead else None
         upward = lead > 0 if group.side == "group" or self.chosen.all() else self.sign > 0
         self.lead_is_real = bool(lead) and (low > benchmark if upward else high < benchmark)
+
+    def _mean_of(self, units: Codes) -> tuple[Normals, float]:
+        """``Posterior.group``, allowing that the units' mean reading may need no correction."""
+        study, weight = self.study, self.marked_beforehand
+        found, noise = study.posterior.group(units)
+        if not weight:
+            return found, noise
+        reading = (self.readings[units].mean() - study.origin) / study.unit
+        both = np.column_stack([found, [weight, reading, 0, noise / units.size]])
+        both[0, :-1] *= 1 - weight
+        return Normals(*both), noise
 
     @property
     def corrected(self) -> Array:
@@ -88,7 +99,7 @@ class Results:
             "marked_beforehand": self.marked_beforehand,
             "tail_readings": int((self.chosen | near).sum()),
             "isolated": study.isolated,
-            "converged": study.posterior.best[1].converged,
+            "converged": study.posterior.best.converged,
             "likelihood": study.kind,
             "limits": study.limits,
             "retests": study.retests(),
@@ -130,8 +141,8 @@ class Results:
             return None
         (true, noise), later = self._mean_of(done), self.follow_up[done]
         if done.size > 1:  # a treatment may add scatter of its own
-            scatter = np.var((later - self.scores(done)[:, 0]) / unit, ddof=1)
-            noise = max(noise, scatter - done.size * true.weights @ true.luck)
+            scatter = float(np.var((later - self.scores(done)[:, 0]) / unit, ddof=1))
+            noise = max(noise, scatter - done.size * float(true.weights @ true.luck))
         seen = float(later.mean()) - self.study.origin
         change, beyond = float(np.mean(later - self.readings[done])), seen - unit * true.mean
         return {

@@ -16,7 +16,7 @@ ONE_END = 0.5  # the balance of the retests, below which the report says what it
 WORTH_SAYING = 0.025  # a weight that can move an end of the interval
 UNCONVERGED = "The fit did not converge, so do not rely on these figures."
 ERRORS = {
-    "normal": "Errors are taken as normal, with the s.d. that was given.",
+    "normal": "Errors are taken as normal, with the s.d. given, if the readings bear it out.",
     "t": "The error s.d.s are taken as estimates, and each is moderated by the others.",
     "level": "The error s.d.s follow the readings, so each is taken to follow the true score.",
     "retests": "The error's size and tails are learnt from the retests.",
@@ -108,7 +108,7 @@ def _error(s: Summary) -> str:
     far = f"Too far from the rest to correct: {_counted(s['isolated'], 'reading')}."
     words = [ERRORS[s["likelihood"]], *[far] * bool(s["isolated"])]
     if limits := [f"{k:g}" for k in s["limits"] if k is not None]:
-        words.insert(0, f"Readings pile up at {' and '.join(limits)}, and probably stop there.")
+        words.insert(0, f"Readings pile up at {' and '.join(limits)}, and are taken to stop there.")
     if (r := s["retests"]) is None:
         return " ".join(words)
     words += [f"Given {_counted(r['count'], 'retest')}, its s.d. is put at {r['error_sd']:.3g}."]

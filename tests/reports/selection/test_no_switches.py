@@ -46,11 +46,20 @@ def test_sds_that_barely_differ_are_as_good_as_one():
     assert many.interval == pytest.approx(one.interval, abs=1e-4)
 
 
-def test_exact_sds_are_believed_and_undeclared_estimates_are_not():
+def test_exact_sds_are_believed():
     random = rng()
-    for name, kind in (("exact s.d.s", "normal"), ("four replicates, undeclared", "t")):
-        reports = (selection_report(**cases.CASES[name](random)[1], top=0.05) for _ in range(6))
-        assert {report.to_dict()["likelihood"] for report in reports} == {kind}
+    for _ in range(6):
+        given = cases.exact_sds(random)[1]
+        report = selection_report(**given, top=0.05)
+        assert report.error_sd == pytest.approx(given["error_sd"], rel=0.01)
+        assert report.to_dict()["likelihood"] == "normal"
+
+
+def test_sds_that_the_readings_do_not_bear_out_are_evened():
+    given = cases.CASES["four replicates, undeclared"](rng())[1]
+    used, stated = selection_report(**given, top=0.05).error_sd, given["error_sd"]
+    assert used.std() < stated.std() / 2
+    assert np.mean(used**2) == pytest.approx(np.mean(stated**2), rel=0.02)
 
 
 @pytest.mark.parametrize("df", [None, 30])
@@ -59,7 +68,15 @@ def test_two_sizes_of_experiment_do_not_pass_for_an_sd_that_follows_the_reading(
     for _ in range(8):
         x = sd * random.normal(size=(2, 1000)).sum(axis=0)
         report = selection_report(x, error_sd=sd, error_df=df, top=0.05)
-        assert report.study.data.profile is np.ones_like and report.share_kept < 0.75
+        assert report.to_dict()["likelihood"] != "level" and report.share_kept < 0.75
+
+
+def test_units_with_no_event_and_so_no_sd_are_still_corrected():
+    random = rng()
+    true, exposure = random.gamma(6, 1 / 6, 600), random.lognormal(1.5, 1, 600)
+    counts = random.poisson(true * exposure)
+    report = selection_report(counts / exposure, error_sd=np.sqrt(counts) / exposure, below=0)
+    assert report.interval[0] < true[report.chosen].mean() < report.interval[1] < 1.5
 
 
 def test_a_units_score_does_not_depend_on_the_group():
@@ -71,13 +88,13 @@ def test_a_units_score_does_not_depend_on_the_group():
 
 def test_a_group_marked_beforehand_shows_no_effect_of_no_treatment():
     random, effects, widths = rng(), 0, []
-    for _ in range(20):
+    for _ in range(60):
         true, given = cases.marked(random)
         report = selection_report(**given, follow_up=random.normal(true))
         low, high = report.to_dict()["follow_up"]["interval"]
         effects += not low < 0 < high
         widths.append(np.ptp(report.interval))
-    assert effects <= 3 and "marked beforehand" in " ".join(str(report).split())
+    assert effects <= 9 and "marked beforehand" in " ".join(str(report).split())
     declared = selection_report(**given, covariates=given["group"])
     assert declared.expected == pytest.approx(declared.reading, abs=0.05)
     assert np.ptp(declared.interval) < 0.8 * widths[-1]

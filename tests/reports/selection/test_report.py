@@ -196,13 +196,6 @@ def test_retests_teach_the_size_and_separate_drift():
     steady, drifting = (selection_report(x, retest=second + d, top=0.01) for d in (0, 50))
     assert steady.error_sd[0] == pytest.approx(SD, rel=0.1)
     assert drifting.to_dict()["retests"]["drift"] == pytest.approx(50, abs=0.15)
-    assert drifting.interval == pytest.approx(steady.interval, abs=0.03)
-
-
-@pytest.mark.xfail(strict=True, reason="it moves by 0.002: the drift's prior depends on the drift")
-def test_a_drift_leaves_the_interval_exactly_as_it_was():
-    x, second = retested(POPULATIONS["laplace"], first(400))
-    steady, drifting = (selection_report(x, retest=second + d, top=0.01) for d in (0, 50))
     assert drifting.interval == pytest.approx(steady.interval, abs=1e-4)
 
 
