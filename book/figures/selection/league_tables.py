@@ -64,7 +64,7 @@ def view(ranks_with: Callable[[int], Array], *, pupils: int) -> View:
     ax.plot(places, places, color=INK, linewidth=1)
     ticks = [1, 20, 40, len(low)]
     ax.set(xlim=(0, len(low) + 1), ylim=(len(low) + 1, 0), xticks=ticks, yticks=ticks)
-    ax.set(xlabel="place after pooling", ylabel="plausible true ranks")
+    ax.set(xlabel="place in the table", ylabel="plausible true ranks")
     return picture, {
         "Places in a typical interval": num(np.median(high - low + 1), 0),
         "Chance that the leader is the best": pct(np.mean(ranks[:, 0] == 1), 0),
