@@ -92,19 +92,23 @@ def small(rng: Generator, n: int, spread: float) -> Study:
 ERRORS: dict[str, Callable[[Generator, Array], Array]] = {
     "normal": lambda rng, true: rng.normal(true, 0.8),
     "t": lambda rng, true: true + 0.57 * rng.standard_t(4, true.size),
+    "t3": lambda rng, true: true + 0.5 * rng.standard_t(3, true.size),
     "gross": lambda rng, true: rng.normal(true, np.where(rng.random(true.size) < 0.02, 4.3, 0.54)),
     "skewed": lambda rng, true: true + 0.8 * (rng.exponential(size=true.size) - 1),
     "growing": lambda rng, true: rng.normal(true, 0.6 * np.exp(true / 3)),
 }
 
 
-def retested(rng: Generator, error: str, count: int, top: bool = False, **more: Any) -> Study:
+def retested(
+    rng: Generator, error: str, count: int, top: bool = False, depth: float = 0, **more: Any
+) -> Study:
     """The first units are retested, or those with the top readings, which are then the group."""
     true = rng.normal(size=1000)
     first, second = ERRORS[error](rng, true), ERRORS[error](rng, true)
     done = first >= np.sort(first)[-count] if top else np.arange(1000) < count
     given = {"readings": first, "retest": np.where(done, second, np.nan), **more}
-    return true, given | ({"top": count / 1000} if top else {})
+    depth = count / 1000 if top else depth
+    return true, given | ({"top": depth} if depth else {})
 
 
 def quiz(rng: Generator, items: int) -> Study:
@@ -174,6 +178,7 @@ CASES: dict[str, Case] = {
     "40 units, mostly error": partial(small, n=40, spread=0.5),
     "40 units, little error": partial(small, n=40, spread=20),
     "50 retests, t error": partial(retested, error="t", count=50),
+    "50 retests, t error, top 1%": partial(retested, error="t3", count=50, depth=0.01),
     "200 retests, gross errors": partial(retested, error="gross", count=200),
     "200 retests, skewed error": partial(retested, error="skewed", count=200),
     "200 retests, error grows": partial(retested, error="growing", count=200),

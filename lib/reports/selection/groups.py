@@ -10,6 +10,7 @@ from lib.montecarlo import Array, as_fraction, group_size
 from lib.reports import cells
 
 PLAUSIBLE = 0.05  # a chance of so sharp an edge, above which it is no evidence of selection
+MULTIPLES = np.arange(0, 4.1, 0.25)  # a test selects on the reading less so many error s.d.s
 
 Mask = NDArray[np.bool_]
 
@@ -49,8 +50,12 @@ def marked_beforehand(x: Array, error_sd: Array, chosen: Mask) -> float:
     """
     if chosen.all():
         return 0.0
-    x = x if x[chosen].mean() > x[~chosen].mean() else -x
-    last, sd = x[chosen].min(), error_sd[chosen]
-    overlap = np.clip((x[~chosen].max() - last) / np.median(sd), 0, 1)
-    trails = np.minimum(special.ndtr((last - x[chosen].mean()) / sd), np.mean(x < last))
-    return float(overlap * min(np.prod(1 - trails) / PLAUSIBLE, 1) / 2)
+    sign, sd, weight = np.sign(x[chosen].mean() - x[~chosen].mean()) or 1, error_sd[chosen], 0.5
+    for k in MULTIPLES if np.ptp(error_sd) else [0]:
+        key = sign * x - k * error_sd
+        last = key[chosen].min()
+        overlap = max((key[~chosen].max() - last) / np.median(sd), 0)
+        trails = np.minimum(special.ndtr((last - key[chosen].mean()) / sd), np.mean(key < last))
+        if not (weight := min(weight, overlap / 2, np.prod(1 - trails) / PLAUSIBLE / 2)):
+            break
+    return float(weight)

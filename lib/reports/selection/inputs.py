@@ -33,8 +33,8 @@ def one_of(**options: Any) -> tuple[str, Any]:
     given = [(name, value) for name, value in options.items() if value is not None]
     if len(given) != 1:
         *others, last = options
-        hint = " (top=0.01 is the top 1%)" if "top" in options else ""
-        raise ValueError(f"give exactly one of {', '.join(others)} and {last}{hint}")
+        hint = "top=0.01 is the top 1%"
+        raise ValueError(f"give exactly one of {', '.join(others)} and {last} ({hint})")
     return given[0]
 
 

@@ -6,7 +6,7 @@ from scipy import special
 from lib.montecarlo import Array
 from lib.reports.cells import Codes
 from lib.reports.selection.pools import means
-from lib.reports.selection.posterior import ENDS, Belief, Posterior
+from lib.reports.selection.posterior import ENDS, Posterior, Summary
 
 LEVELS = (np.arange(200) + 0.5) / 200  # the quantiles from which a true score is drawn
 DRAWN = 200_000  # true scores in all, over the simulated leagues
@@ -16,43 +16,45 @@ FEWEST_LEAGUES, MOST_LEAGUES = 3, 200
 def scores(posterior: Posterior, units: Codes, benchmark: float) -> Array:
     """A row for each unit: its mean, median, interval ends, and chance of beating the benchmark."""
     rows, weights = [], posterior.weights
-    for _, belief in posterior.beliefs(units):
-        z = (belief.centres - benchmark) / np.sqrt(_blur(belief, weights))
-        chance = np.vecdot(belief.chances, special.ndtr(z)).clip(0, 1)
-        ends = quantiles(belief, weights, np.append(0.5, ENDS))
-        rows.append(np.column_stack([weights @ belief.means, ends, chance]))
+    for _, summary in posterior.summaries(units):
+        z = (summary.centres - benchmark) / np.sqrt(_blur(summary, weights))
+        chance = np.vecdot(summary.chances, special.ndtr(z)).clip(0, 1)
+        ends = quantiles(summary, weights, np.append(0.5, ENDS))
+        rows.append(np.column_stack([weights @ summary.means, ends, chance]))
     return np.vstack(rows)
 
 
-def _blur(belief: Belief, weights: Array) -> Array:
+def _blur(summary: Summary, weights: Array) -> Array:
     """By row and node, the variance within the node and from doubt about the model."""
-    doubt = weights @ [np.vecdot(each, each) for each in belief.errors]
-    return belief.within + doubt[:, None] + np.finfo(float).tiny
+    doubt = weights @ [np.vecdot(each, each) for each in summary.errors]
+    return summary.within + doubt[:, None] + np.finfo(float).tiny
 
 
-def quantiles(belief: Belief, weights: Array, levels: Array) -> Array:
+def quantiles(summary: Summary, weights: Array, levels: Array) -> Array:
     """Each row's quantiles over the nodes, widened as if the rest of its variance were normal."""
-    centres, z = belief.centres, special.ndtri(levels)
+    centres, z = summary.centres, special.ndtri(levels)
     edges = np.hstack([centres[:, :1], (centres[:, 1:] + centres[:, :-1]) / 2, centres[:, -1:]])
     row = 2 * np.arange(len(centres))[:, None]  # end to end, one interpolation serves all rows
-    below = row + np.pad(np.cumsum(belief.chances, axis=1), ((0, 0), (1, 0)))
+    below = row + np.pad(np.cumsum(summary.chances, axis=1), ((0, 0), (1, 0)))
     found = np.interp(row + np.append(0.5, levels), below.ravel(), edges.ravel())
-    median, rest = found[:, :1], np.vecdot(belief.chances, _blur(belief, weights))[:, None]
+    median, rest = found[:, :1], np.vecdot(summary.chances, _blur(summary, weights))[:, None]
     return median + np.sign(z) * np.sqrt((found[:, 1:] - median) ** 2 + z**2 * rest)
 
 
 def simulated_leagues(posterior: Posterior) -> Array:
     """Everyone's true score, drawn several times over. Units of one pool share a distribution."""
-    belief, pool, weights = posterior.pooled, posterior.pool, posterior.weights
-    kept = (weights @ belief.variances / posterior.noise(posterior.pools.data, belief)).clip(max=1)
+    summary, pool, weights = posterior.of_pools, posterior.pool, posterior.weights
+    kept = (weights @ summary.variances / posterior.noise(posterior.pools.data, summary)).clip(
+        max=1
+    )
     columns = posterior.data.reading(posterior.learnt), posterior.offset
     shift = sum(
         slope[pool] * (column - means(pool, column)[pool])[:, 0]
-        for slope, column in zip((kept, weights @ belief.pulls), columns, strict=True)
+        for slope, column in zip((kept, weights @ summary.pulls), columns, strict=True)
     )
     leagues = np.clip(DRAWN // pool.size, FEWEST_LEAGUES, MOST_LEAGUES)
     drawn = np.random.default_rng(0).integers(LEVELS.size, size=(leagues, pool.size))
-    return quantiles(belief, weights, LEVELS)[pool, drawn] + shift
+    return quantiles(summary, weights, LEVELS)[pool, drawn] + shift
 
 
 def rank_intervals(leagues: Array, units: Codes, places: Array) -> Codes:

@@ -12,6 +12,7 @@ from lib.reports.selection.limits import limits
 
 # Gauss's two-point rule for the mean of a function under the density 2 (1 − t), from 0 to 1.
 GAUSS_RULE = (0.155, 0.636), (0.645, 0.364)  # places and weights
+WORTHLESS = 1e6  # times the range of the readings, stands for an infinite s.d.
 UNEVEN = 0.25  # the s.d. of a column of log s.d.s at which the doubt in them has doubled
 
 
@@ -45,9 +46,8 @@ class Measured(Likelihood):
 
     def log(self, at: Array, variance: Array, learnt: Learnt) -> Array:
         scale = self.sd
-        if (
-            self.profile is not np.ones_like
-        ):  # the quasi-likelihood's deviance is 2 ∫ (x − t) / V dt
+        # The quasi-likelihood has the deviance 2 ∫ (x − t) / V(t) dt.
+        if self.profile is not np.ones_like:
             between = ((k, at + place * (self.x - at)) for place, k in GAUSS_RULE)
             scale = scale / np.sqrt(sum(k / self.profile(t) ** 2 for k, t in between))
         log = -(self.df + 1) / 2 * np.log1p(((self.x - at) / scale) ** 2 / self.df)
@@ -65,13 +65,13 @@ class Measured(Likelihood):
 
 def stated(x: Array, sd: Array, df: Array | None) -> Measured:
     """The likelihood of readings with these s.d.s, of which some may be 0 or infinite."""
-    told, none = np.isfinite(sd), np.zeros(x.size)
-    usable = told & (sd > 0)
-    w, total_df, profile, whole = variances.split(x, np.where(told, sd, 0), told, df)
-    scale = np.where(told, np.exp(w), 1e6 * (np.ptp(x) + sd[told].max()))
+    finite, none = np.isfinite(sd), np.zeros(x.size)
+    usable = finite & (sd > 0)
+    w, total_df, profile, whole = variances.split(x, np.where(finite, sd, 0), finite, df)
+    scale = np.where(finite, np.exp(w), WORTHLESS * (np.ptp(x) + sd[finite].max()))
     return Measured(
         x=x, w=w, sd=scale, df=total_df, profile=profile, whole_profile=whole,
         second=none, paired=none,
         doubt=DOUBT * (1 + min(np.log(sd[usable]).std() / UNEVEN, 1)),
-        limits=limits(x[usable], np.median(sd[usable])) if usable[told].all() else (),
+        limits=limits(x[finite], np.median(sd[usable]), whole),
     )  # fmt: skip

@@ -114,6 +114,7 @@ def fit_all(rows: Rows, counts: Array) -> list[Fit]:
 
     if not error.size:
         return list(map(held, priors))
+    # The normal shape blames the error for any heavy tail. Others can take that back as they climb.
     error = _climb(held(priors[0]).point, counts).point.coefficients[: error.size]
     starts = list(map(held, priors))
     best = max(each.log_evidence for each in starts)

@@ -24,7 +24,7 @@ ENDS = np.array([0.025, 0.975])
 BATCH = 500  # units at a time, which bounds the memory
 
 
-class Belief(NamedTuple):
+class Summary(NamedTuple):
     """What the fits say of some rows."""
 
     chances: Array  # by row and node, averaged over the fits
@@ -98,49 +98,48 @@ class Posterior:
         misses = (data.second[:, 0] - self.learnt["drift"] - scores).clip(-most, most)
         return bias(data.nearness(), self.counts * data.paired[:, 0], misses)
 
-    def _believe(self, rows: Rows, offset_errors: Array) -> Belief:
+    def _summarise(self, rows: Rows, offset_errors: Array, held: bool = False) -> Summary:
         data, (centres, within), misfit = rows.data, rows.moments(self.learnt), []
         if isinstance(data, Retested):
             shift, sd = data.nearness() * self.bias[data.paired[:, 0].astype(int)].swapaxes(0, 1)
             centres, misfit = centres + shift.sum(axis=1, keepdims=True), [sd]
         # A reading far vaguer than the prior is all but ignored, whatever its likelihood.
-        heeded = np.minimum(1, self.grid.scale / data.linked(data.x)[1])
+        relevance = np.minimum(1, self.grid.scale / data.linked(data.x)[1])
         chances, found = np.zeros(centres.shape), []
         for weight, fit, point in zip(self.weights, self.fits, self._points(rows), strict=True):
             chances += weight * point.posterior
             mean = np.vecdot(point.posterior, centres)[:, None]
-            gradient = point.scores(
-                centres - mean, held=rows is self.pools
-            )  # pools only give ranks
+            gradient = point.scores(centres - mean, held)
             pull = gradient[:, [len(self.learnt)]] / (CENTRE_SDS[0] * self.grid.scale)
-            doubts = heeded * data.doubts(mean, self.learnt)
+            doubts = relevance * data.doubts(mean, self.learnt)
             errors = np.hstack([gradient @ fit.errors, pull * offset_errors, doubts, *misfit])
             variance = np.vecdot(point.posterior, (centres - mean) ** 2 + within)
             found.append((mean[:, 0], variance, pull[:, 0], errors))
         mean, variance, pull = (np.array([each[k] for each in found]) for k in range(3))
-        return Belief(chances, centres, within, mean, variance, pull, [each[3] for each in found])
+        return Summary(chances, centres, within, mean, variance, pull, [each[3] for each in found])
 
-    def beliefs(self, units: Codes) -> Iterator[tuple[Likelihood, Belief]]:
+    def summaries(self, units: Codes) -> Iterator[tuple[Likelihood, Summary]]:
         """For each batch of these units, each taken as itself."""
         for batch in np.array_split(units, -(-units.size // BATCH)):
             data = self.data.map(itemgetter(batch))
             strata = np.unique(data.w[:, 0], return_inverse=True)[1]
             rows = Rows(data, self.grid, self.offset[batch], strata)
-            yield data, self._believe(rows, self.offset_errors[batch])
+            yield data, self._summarise(rows, self.offset_errors[batch])
 
     @cached_property
-    def pooled(self) -> Belief:
-        return self._believe(self.pools, np.empty((self.counts.size, 0)))
+    def of_pools(self) -> Summary:
+        """For ranks and the error's mean size, which need not allow for doubt in its unknowns."""
+        return self._summarise(self.pools, np.empty((self.counts.size, 0)), held=True)
 
-    def noise(self, data: Likelihood, belief: Belief) -> Array:
+    def noise(self, data: Likelihood, summary: Summary) -> Array:
         """The variance of a new reading of each row about its true score."""
-        return np.vecdot(belief.chances, data.error_variance(belief.centres, self.learnt))
+        return np.vecdot(summary.chances, data.error_variance(summary.centres, self.learnt))
 
     def group(self, units: Codes) -> tuple[Normals, float]:
         """The mean true score of these units, and the variance of a new reading of one of them."""
         totals: Any = [0.0] * (3 + len(self.fits))
-        for data, belief in self.beliefs(units):
-            parts = belief.means.T, belief.variances.T, self.noise(data, belief), *belief.errors
+        for data, summary in self.summaries(units):
+            parts = summary.means.T, summary.variances.T, self.noise(data, summary), *summary.errors
             totals = [a + b.sum(axis=0) / units.size for a, b in zip(totals, parts, strict=True)]
         mean, variance, noise, *errors = totals
         estimation = np.array([each @ each for each in errors])

@@ -22,8 +22,8 @@ class Shape(NamedTuple):
 
 
 SHAPES = {
-    "long tails": Shape(2, 4, 0.1, 0.2, 12),
     "normal": Shape(2, 1000, 0.1, 0.2, 12),
+    "long tails": Shape(2, 4, 0.1, 0.2, 12),
     "peaked": Shape(1.2, 1000, 0.1, 0.2, 12),
     "lopsided": Shape(1.5, 20, 1, 0.2, 12),
     "box": Shape(8, 1000, 0.1, 0.2, 12),

@@ -90,7 +90,9 @@ def selection_report(
     how, depth = inputs.one_of(top=top, bottom=bottom, above=above, below=below, group=group)
     sources = [each for each in (error_sd, trials, exposure) if each is not None]
     if len(sources) > 1 or not (sources or retest is not None):
-        raise ValueError("give exactly one of error_sd, trials and exposure, or retest, or both")
+        raise ValueError(
+            "give exactly one of error_sd, trials and exposure, unless you give retest"
+        )
     if error_df is not None and error_sd is None:
         raise ValueError("error_df is the degrees of freedom behind error_sd, so it needs error_sd")
     aligned = [readings, *sources, error_df, retest, group, follow_up, *named.values()]

@@ -49,8 +49,8 @@ class Results:
         lead = self.reading - benchmark
         self.share_kept = (self.expected - benchmark) / lead if lead else None
         self.reliability = (self.rule_expected - benchmark) / lead if lead else None
-        upward = lead > 0 if group.side == "group" or self.chosen.all() else self.sign > 0
-        self.lead_is_real = bool(lead) and (low > benchmark if upward else high < benchmark)
+        self.upward = lead > 0 if group.side == "group" or self.chosen.all() else self.sign > 0
+        self.lead_is_real = bool(lead) and (low > benchmark if self.upward else high < benchmark)
 
     def _mean_of(self, units: Codes) -> tuple[Normals, float]:
         """``Posterior.group``, allowing that the units' mean reading may need no correction."""

@@ -92,7 +92,7 @@ def retested(data: Measured, second: Array, size_is_stated: bool) -> Retested:
         doubt=2 * DOUBT,
         unknowns=UNKNOWNS | {"drift": drift(data.x, changes, typical)} | stated,
         level=partial(np.interp, xp=places, fp=LEVELS),
-        limits=limits(np.append(data.x, second[paired]), typical),
+        limits=limits(np.append(data.x, second[paired]), typical, data.whole_profile),
         # Rounding by k error s.d.s makes about k of the pairs tie. Twice that is a floor for the
         # error, which would otherwise shrink to nothing to explain the ties.
         rounding=2 * np.mean(abs(changes[paired]) <= typical / 1000),

@@ -16,7 +16,7 @@ from lib.reports.selection.posterior import Posterior
 from lib.reports.selection.retests import retested
 
 HEAVY = 0.25  # errors have heavy tails if the odds of a slip times its width squared exceed this
-FOLLOWS = 0.03  # the s.d. of the log profile, above which the report says that there is one
+NOTICEABLE = 0.03  # a typical change in the log s.d.s, above which the report mentions it
 PRECISION = 1e-12  # no error is taken to be a smaller part of a reading's distance from the median
 
 
@@ -43,16 +43,18 @@ class Study:
     def of_measurements(
         cls, x: Array, second: Array, sd: Array | None, df: Array | None, covariates: Array
     ) -> "Study":
-        told = np.isfinite(x if sd is None else sd)
-        origin = float(np.median(x[told]))
-        unit = float(np.median(abs(x - origin)[told & (x != origin)]))
-        x, second = np.where(told, x - origin, 0) / unit, (second - origin) / unit
+        finite = np.isfinite(x if sd is None else sd)
+        origin = float(np.median(x[finite]))
+        unit = float(np.median(abs(x - origin)[finite & (x != origin)]))
+        x, second = np.where(finite, x - origin, 0) / unit, (second - origin) / unit
         least = PRECISION * (1 + abs(x))
         scaled = np.ones(x.size) if sd is None else np.maximum(sd / unit, least * (sd > 0))
         data = stated(x, scaled, df)
         if np.isnan(second).all():
-            inputs.check_spread(x, np.where(told, data.linked(x)[1], np.inf))
-            kind = "level" if np.log(data.profile(x)).std() > FOLLOWS else "normal"
+            inputs.check_spread(x, np.where(finite, data.linked(x)[1], np.inf))
+            used = data.linked(x)[1][finite] / np.where(scaled, scaled, np.nan)[finite]
+            kind = "evened" if np.nanmedian(abs(np.log(used))) > NOTICEABLE else "normal"
+            kind = "level" if np.log(data.profile(x)).std() > NOTICEABLE else kind
             return cls(Posterior(data, covariates), kind if df is None else "t", origin, unit)
         data = retested(data, second, size_is_stated=sd is not None)
         return cls(Posterior(data, covariates), "retests", origin, unit)
@@ -64,14 +66,14 @@ class Study:
         ends = {
             limit.side: round(self.origin + self.unit * float(limit.at), digits) + 0.0
             for limit in self.posterior.data.limits
-            if limit.weight == 1
+            if limit.pile == 1
         }
         return [ends.get(-1), ends.get(1)]
 
     def in_units(self, scores: Any) -> Array:
         """The model's scores in the readings' units, and within what a rate or a reading can be."""
-        for side, at, _, weight, _ in self.posterior.data.limits:
-            scores = scores - weight * side * np.maximum(side * (np.asarray(scores) - at), 0)
+        for side, at, _, pile, *_ in self.posterior.data.limits:
+            scores = scores - pile * side * np.maximum(side * (np.asarray(scores) - at), 0)
         ends = {"binomial": (0, 1), "poisson": (0, np.inf)}.get(self.kind, (-np.inf, np.inf))
         return np.clip(self.origin + self.unit * np.asarray(scores), *ends)
 
@@ -92,16 +94,16 @@ class Study:
     @cached_property
     def _first_variance(self) -> Array:
         data = self.posterior.data
-        return (data.plain_variance() if isinstance(data, Counts) else data.linked(data.x)[1] ** 2)[
-            :, 0
-        ]
+        if isinstance(data, Counts):
+            return data.plain_variance()[:, 0]
+        return data.error_variance(data.x, {})[:, 0]
 
     @cached_property
     def error_sd(self) -> Array:
         """Every unit's error s.d. for the correlation rule: as given, as moderated or as learnt."""
         posterior, variance = self.posterior, self._first_variance
         if posterior.learnt:
-            noise = posterior.noise(posterior.pools.data, posterior.pooled)
+            noise = posterior.noise(posterior.pools.data, posterior.of_pools)
             variance = variance * np.mean(noise[posterior.pool] / variance)
         return self.unit * np.sqrt(variance)
 

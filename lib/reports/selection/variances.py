@@ -8,11 +8,14 @@ from scipy import optimize, special
 
 from lib.montecarlo import Array
 from lib.reports.selection.likelihood import Curve
+from lib.reports.selection.limits import fallen
 
 MARGINS = np.array([0.01, 0.1, 1])  # beyond the readings, in ranges, where an s.d. may reach 0
 POWER_SD = 0.5  # of the prior for each power in the profile: that of a Poisson count is 1/2
-# The odds that s.d.s were worked out from the readings, as estimates and zeros must have been.
-ODDS_IF_STATED, ODDS_IF_DERIVED = 0.25, 20
+# The odds that s.d.s were worked out from the readings: as a rule, and for estimates and zeros.
+ODDS = 1 / 3, 20
+TIED = 1e-5  # in ranges
+NEGLIGIBLE = 1e-6  # of the median variance: the log of a smaller one would swamp the trend
 EXACT = 1e30  # degrees of freedom, at which Student's t is normal
 ROUNDS = 6  # of reweighting
 UNKNOWN = 0.75  # the quantile of the others that stands for an s.d. that is not known
@@ -29,30 +32,41 @@ class Split(NamedTuple):
     whole_profile: Curve = np.ones_like  # were all of the s.d.s' trend due to the readings
 
 
-def split(x: Array, sd: Array, told: Any, df: Array | None) -> Split:
-    """The s.d.s of the units that are ``told``, which are exact if ``df`` is None."""
-    given = told * (EXACT * (sd > 0) if df is None else np.minimum(df, EXACT))
-    if np.ptp(sd[told]) == 0:
+def split(x: Array, sd: Array, finite: Any, df: Array | None) -> Split:
+    """The s.d.s, which are exact if ``df`` is None. One that is not ``finite`` is given as 0."""
+    given = finite * (EXACT * (sd > 0) if df is None else np.minimum(df, EXACT))
+    if np.ptp(sd[finite]) == 0:
         return Split(np.full(x.size, np.log(sd.max())), np.full(x.size, given.sum()))
-    curves, known = _curves(x, x), given > 0
-    trend, powers, prior_df = _trend(curves, sd**2, given)
+    # In a pile at an end, as of counts of 0, a formula for the s.d. gives 0 or is patched.
+    piled = _piled(x) & (df is None)
+    piled &= np.sum((given > 0) & ~piled) >= 3
+    curves, fitted = _curves(x, x), (given > 0) & ~piled
+    trend, powers, prior_df = _trend(curves, sd**2, given * fitted)
 
     def moderated(trend: Array) -> Array:
         return np.log((prior_df * np.exp(2 * trend) + given * sd**2) / (prior_df + given)) / 2
 
+    whole, whole_profile = curves @ powers, _profile(x, powers)
+    unknown = np.where(given > 0, piled * fallen(whole_profile, x, x), 1)
     # True scores may follow precision instead, so the profile counts as far as it explains.
-    odds = ODDS_IF_STATED if df is None and known[told].all() else ODDS_IF_DERIVED
-    whole, scatter = curves @ powers, np.var(moderated(trend) - trend) + np.finfo(float).tiny
-    part = odds * whole.var() / (odds * whole.var() + scatter)
+    odds = np.interp(unknown[finite].max() + (df is not None), (0, 1), ODDS) * whole[fitted].var()
+    part = odds / (odds + np.var((moderated(trend) - trend)[fitted]) + np.finfo(float).tiny)
     own = moderated(trend - (1 - part) * (whole - whole.mean())) - part * whole
-    own[~known], profile = np.quantile(own[known], UNKNOWN), _profile(x, part * powers)
+    own += unknown * (np.quantile(own[fitted], UNKNOWN) - own)
+    profile = _profile(x, part * powers)
     middle = profile(np.median(x))
     if df is None:
-        own[known] = _borne_out(x[known] / middle, own[known])
+        own[fitted] = _evened(x[fitted] / middle, own[fitted])
     else:  # estimates follow the reading, so by true score they are averaged over its error
         beside = profile(np.median(x) + np.exp(own) * middle * np.array([[-1], [1]]))
         own += np.log(np.mean(beside**2, axis=0) / middle**2) / 2
-    return Split(own, given + prior_df, profile, _profile(x, powers))
+    return Split(own, given * (unknown < 1) + prior_df, profile, whole_profile)
+
+
+def _piled(x: Array) -> Any:
+    """Which readings share the lowest value, or the highest."""
+    ends = abs(x - np.array([[x.min()], [x.max()]])) < TIED * np.ptp(x)
+    return ends[ends.sum(axis=1) > 1].any(axis=0)
 
 
 def _curves(x: Array, at: Array) -> Array:
@@ -70,7 +84,9 @@ def _profile(x: Array, powers: Array) -> Curve:
 
 def _trend(curves: Array, variance: Array, df: Array) -> tuple[Array, Array, float]:
     """The log s.d.s' trend, its powers, and the d.f. of the scatter about it (Smyth 2004)."""
-    size, usable = np.log(np.where(df, df, df.max()) + 1), (variance > 0) & (df > 0)
+    usable = (variance > NEGLIGIBLE * np.median(variance[variance > 0])) & (df > 0)
+    size = np.log(np.where(df, df, df.max()) + 1)
+    df = df * (usable | (df < EXACT))  # an estimate may be 0 by chance, and still counts
     design = np.column_stack([np.ones(df.size), size - size.mean(), curves])
     shrinkage = np.append([1e-6, 1e-6], np.full(curves.shape[1], POWER_SD**-2))
     bounds = np.append([-np.inf, -np.inf], np.zeros(curves.shape[1])), np.inf
@@ -93,7 +109,7 @@ def _trend(curves: Array, variance: Array, df: Array) -> tuple[Array, Array, flo
     return trend, found[2:], float(prior_df)
 
 
-def _borne_out(x: Array, own: Array) -> Array:
+def _evened(x: Array, own: Array) -> Array:
     """Log s.d.s drawn together, so far as the noisier units' readings plainly spread too little.
 
     Squared deviations should rise with the stated variance, at a slope of 1 or more.

@@ -16,8 +16,9 @@ ONE_END = 0.5  # the balance of the retests, below which the report says what it
 WORTH_SAYING = 0.025  # a weight that can move an end of the interval
 UNCONVERGED = "The fit did not converge, so do not rely on these figures."
 ERRORS = {
-    "normal": "Errors are taken as normal, with the s.d. given, if the readings bear it out.",
+    "normal": "Errors are taken as normal, with the s.d. that was given.",
     "t": "The error s.d.s are taken as estimates, and each is moderated by the others.",
+    "evened": "The readings spread too little for the larger s.d.s, so s.d.s are drawn together.",
     "level": "The error s.d.s follow the readings, so each is taken to follow the true score.",
     "retests": "The error's size and tails are learnt from the retests.",
     "binomial": "The readings are taken as binomial counts, and every result is a rate.",
@@ -30,7 +31,7 @@ def blocks(report: Results) -> list[str | Table]:
     s = report.summary()
     parts: list[str | Table] = ["" if s["converged"] else UNCONVERGED, _group(s)]
     if s["share_kept"] is not None:
-        parts += [_estimates(s), _verdict(s)]
+        parts += [_estimates(s), _verdict(s, report)]
     parts += [_follow_up(s), _error(s), _units(s, report)]
     return [part for part in parts if part] + [f"For a paper: {sentence(s)}"]
 
@@ -49,7 +50,9 @@ def sentence(s: Summary) -> str:
 
 def _group(s: Summary) -> str:
     size, readings = _counted(s["selected"], "unit"), f"{s['n']:,} readings"
-    if s["side"] == "group" or s["selected"] == s["n"]:
+    if s["selected"] == s["n"]:
+        opening = f"The group is all {size}."
+    elif s["side"] == "group":
         opening = f"The group is {size}, among {readings}."
     elif s["cut"] is None:
         opening = f"The {s['side']} {100 * s['fraction']:g}% of {readings} is {size}."
@@ -70,7 +73,7 @@ def _group(s: Summary) -> str:
 
 
 def _estimates(s: Summary) -> Table:
-    kept, rule = pct(s["share_kept"], 0), pct(s["reliability"], 0)
+    kept, rule = ("none" if s[k] < 0 else pct(s[k], 0) for k in ("share_kept", "reliability"))
     rows = [
         ["estimate", _score(s["expected"], s), _range(s), kept],
         ["correlation rule", _score(s["rule_expected"], s), "", rule],
@@ -78,14 +81,15 @@ def _estimates(s: Summary) -> Table:
     return Table(["method", "mean true score", "95% interval", "fraction kept"], rows)
 
 
-def _verdict(s: Summary) -> str:
+def _verdict(s: Summary, report: Results) -> str:
     mark = "the mean of all units" if s["benchmark"] == s["mean"] else "the benchmark"
-    none = f"The interval does not lie wholly beyond {mark}, so no lead is shown to be real. "
+    beyond = "above" if report.upward else "below"
+    none = f"The interval does not lie wholly {beyond} {mark}, so no lead is shown to be real. "
     verb = "exceeds" if s["gap_exceeds_noise"] else "is within"
     marked = (
         " The readings cannot show whether this group was chosen for them, and will fall back, or "
-        "was marked beforehand, and will not. The estimate and its interval allow for both. If it "
-        "was marked beforehand, give the mark as a covariate too."
+        "was marked beforehand, and will not. The estimate and its interval allow for both. With "
+        "the mark among the covariates, the two agree."
     ) * (s["marked_beforehand"] > WORTH_SAYING)
     gap = f"The gap between the estimate and the rule {verb} noise."
     return none * (not s["lead_is_real"]) + gap + marked

@@ -90,5 +90,7 @@ def test_a_reading_at_a_ceiling_has_the_chance_of_reaching_it():
 
 def test_a_limit_gains_its_weight_by_degrees():
     x = np.linspace(0, 1, 100)
-    weights = [sum(k.weight for k in limits(np.append(x, [1] * n), 0.1)) for n in range(15)]
+    weights = [
+        sum(k.weight for k in limits(np.append(x, [1] * n), 0.1, np.ones_like)) for n in range(15)
+    ]
     assert weights[:2] == [0, 0] and weights[-1] == 1 and np.diff(weights).max() < 0.13

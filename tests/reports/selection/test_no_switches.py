@@ -57,7 +57,9 @@ def test_exact_sds_are_believed():
 
 def test_sds_that_the_readings_do_not_bear_out_are_evened():
     given = cases.CASES["four replicates, undeclared"](rng())[1]
-    used, stated = selection_report(**given, top=0.05).error_sd, given["error_sd"]
+    report = selection_report(**given, top=0.05)
+    used, stated = report.error_sd, given["error_sd"]
+    assert report.to_dict()["likelihood"] == "evened"
     assert used.std() < stated.std() / 2
     assert np.mean(used**2) == pytest.approx(np.mean(stated**2), rel=0.02)
 
@@ -71,11 +73,14 @@ def test_two_sizes_of_experiment_do_not_pass_for_an_sd_that_follows_the_reading(
         assert report.to_dict()["likelihood"] != "level" and report.share_kept < 0.75
 
 
-def test_units_with_no_event_and_so_no_sd_are_still_corrected():
+@pytest.mark.parametrize("floor", [0, 1e-9, 0.1, 0.5])
+def test_units_with_no_event_are_corrected_whatever_their_sd_was_patched_to(floor):
     random = rng()
     true, exposure = random.gamma(6, 1 / 6, 600), random.lognormal(1.5, 1, 600)
     counts = random.poisson(true * exposure)
-    report = selection_report(counts / exposure, error_sd=np.sqrt(counts) / exposure, below=0)
+    sd = np.maximum(np.sqrt(counts), floor) / exposure
+    report = selection_report(counts / exposure, error_sd=sd, below=0)
+    assert report.league_table()["low"].min() >= -1e-9
     assert report.interval[0] < true[report.chosen].mean() < report.interval[1] < 1.5
 
 
@@ -104,6 +109,14 @@ def test_half_of_the_top_readings_are_not_taken_for_a_marked_group():
     x = rng().normal(0, 2**0.5, 600)
     report = selection_report(x, error_sd=1, group=(x > 1.5) & (np.arange(600) % 2 == 0))
     assert report.to_dict()["marked_beforehand"] < 0.01
+
+
+def test_significant_results_are_not_taken_for_a_marked_group():
+    random = rng()
+    sd = random.lognormal(0, 0.7, 400)
+    x = random.normal(random.normal(0, 0.3, 400), sd)
+    report = selection_report(x, error_sd=sd, group=x / sd > 1.96, benchmark=0)
+    assert report.marked_beforehand < 0.02 and report.share_kept < 0.4
 
 
 def test_rare_counts_keep_some_of_their_lead():
