@@ -1,9 +1,9 @@
 """Which of a model's own factors its intervals are clustered by, when no clusters are given.
 
-A few units followed over time make the same table as a few kinds of people, and no test tells them
-apart reliably. So the model is taken at its word: the first absorbed factor is its unit, and is
-always clustered. So is a factor of many levels, which costs little. Any other is a plain covariate,
-unless its rows show serial correlation along another factor, as a unit's do from year to year.
+A few units followed over time make the same table as a few kinds of people, and in a short panel no
+test tells them apart reliably. So there the model is taken at its word: the first absorbed factor
+is its unit, and is clustered. So is any factor of many levels, which costs little. Any other is a
+plain covariate, unless its rows show serial correlation along another factor, as along the years.
 """
 
 from itertools import permutations
@@ -17,13 +17,16 @@ from lib.reports.design.fit import PERFECT, Fit
 from lib.reports.design.hat import Array
 
 MANY_LEVELS = 10  # from this many, needless clustering widens an interval by about 15% or less
+LONG_SERIES = 50  # along so many levels, the test finds serial correlation even in two units
 FALSE_ALARMS = 0.03  # what needless clustering by fewer levels may add to the average width
 MATERIAL = 0.05  # the part of a variance that serial correlation must add, to matter
 
 
 def groupings(data: Columns) -> list[str]:
     """The factors that are clustered whatever the outcome."""
-    unit = next((name for name in data.absorbed if name in data.factors), None)
+    absorbed = {n: len(data.factors[n].levels) for n in data.absorbed if n in data.factors}
+    long = any(levels >= LONG_SERIES for levels in absorbed.values())
+    unit = None if long else next(iter(absorbed), None)
     return [n for n, f in data.factors.items() if n == unit or len(f.levels) >= MANY_LEVELS]
 
 

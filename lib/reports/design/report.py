@@ -45,8 +45,8 @@ def design_report(
         Names for the rows. By default the pandas index, or else positions from 0.
     cluster
         A label for each row, or a list of two such columns; or False, to assert that rows are
-        independent. By default, intervals allow for clustering by the first absorbed factor, and
-        by any other that has ten levels or more, or shows serial correlation.
+        independent. By default, intervals allow for clustering by any factor that has ten levels
+        or more, or shows serial correlation, and in a small panel by the first absorbed factor.
     absorb
         Factors that are fitted and not reported. Name the study's unit first.
     focus

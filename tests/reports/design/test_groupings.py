@@ -38,6 +38,12 @@ def test_the_first_absorbed_factor_is_clustered_however_few_its_levels(factors):
     assert "are only" not in report(formula, frame, cluster=False)[2]
 
 
+def test_beside_many_units_two_periods_may_be_absorbed_first():
+    frame = panel(60, 2)
+    first, last = (report(f"noise ~ law | {k}", frame)[1] for k in ("year + unit", "unit + year"))
+    assert first["interval"] is not None and first["interval"] == pytest.approx(last["interval"])
+
+
 def test_a_law_in_one_unit_of_two_gets_no_interval():
     _, c, words = report("walk ~ law | unit", panel(2, 20))
     assert c["interval"] is None and "leans on a single unit" in words
