@@ -71,6 +71,7 @@ class Posterior:
         self.offset, self.offset_errors = offsets(data, covariates)
         x, se = data.linked(data.x)
         self.grid = grid = Grid((x - self.offset)[:, 0], se[:, 0], data.w)
+        self.retests = int(data.paired.sum())
         self.pool, strata = pooled(data, grid, self.offset)
         self.counts, offset = np.bincount(self.pool).astype(float), means(self.pool, self.offset)
         self.pools = Rows(data.map(lambda column: means(self.pool, column)), grid, offset, strata)
@@ -116,6 +117,9 @@ class Posterior:
             variance = np.vecdot(point.posterior, (centres - mean) ** 2 + within)
             found.append((mean[:, 0], variance, pull[:, 0], errors))
         mean, variance, pull = (np.array([each[k] for each in found]) for k in range(3))
+        if self.learnt:  # a few retests leave the error's size in doubt, as in Student's t
+            extra = variance * 3 / (self.retests + 2)
+            variance, within = variance + extra, within + (self.weights @ extra)[:, None]
         return Summary(chances, centres, within, mean, variance, pull, [each[3] for each in found])
 
     def summaries(self, units: Codes) -> Iterator[tuple[Likelihood, Summary]]:

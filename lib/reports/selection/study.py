@@ -119,7 +119,7 @@ class Study:
         if not learnt:
             return None
         found: dict[str, Any] = {
-            "count": int(data.paired.sum()),
+            "count": self.posterior.retests,
             "error_sd": float(np.median(self.error_sd)),
             "drift": self.unit * learnt["drift"],
             "balance": balance(data.x[:, 0], data.paired[:, 0] > 0),

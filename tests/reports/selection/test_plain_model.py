@@ -83,7 +83,8 @@ def plain_report(x, y, group):
         log, mean, variance, alone, later = model(beta, *shape)
         slope = optimize.approx_fprime(beta, lambda at: model(at, *shape)[1][group].mean())
         doubt = 0.1 * (mean - np.where(done, (x + later) / 2, x))[group].mean()
-        total = variance[group].mean() / group.sum() + slope @ np.linalg.solve(information, slope)
+        total = variance[group].mean() / group.sum() * (1 + 3 / (done.sum() + 2))
+        total += slope @ np.linalg.solve(information, slope)
         evidence = log.sum() - beta @ beta / 2 - np.linalg.slogdet(information)[1] / 2
         return evidence, mean, alone, later, total + doubt**2
 
