@@ -133,10 +133,11 @@ def factor_of(words: list[str], codes: Codes, order: Sequence[str] = ()) -> Fact
     return Factor(levels, np.array([places.get(word, -1) for word in words], int)[codes])
 
 
-def label_at(labels: Any, row: int) -> Label:
-    """A row's label, as a whole number or as text."""
-    label = labels[int(row)]
-    return int(label) if isinstance(label, Integral) else str(label)
+def labels_at(labels: Any, rows: Any) -> list[Label]:
+    """These rows' labels, as whole numbers or as text. For a file, ask for many at once."""
+    rows = np.asarray(rows, np.intp)
+    found = labels.take(rows) if hasattr(labels, "take") else [labels[k] for k in rows.tolist()]
+    return [int(label) if isinstance(label, Integral) else str(label) for label in found]
 
 
 def row_labels(labels: Any, columns: Iterable[Any], n: int) -> Any:

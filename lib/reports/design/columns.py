@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lib.montecarlo import Array
-from lib.reports.cells import Column, Factor, Label, label_at, row_labels
+from lib.reports.cells import Column, Factor, Label, labels_at, row_labels
 
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 1_000  # after each category has become a column of its own
@@ -55,9 +55,9 @@ class Columns:
         """For each indicator, the name of its factor."""
         return {name: factor for factor, term in self.terms.items() for name in term.names}
 
-    def label(self, row: int) -> Label:
-        """The label of one of the rows kept."""
-        return label_at(self.labels, self.kept[row])
+    def named(self, rows: Any) -> list[Label]:
+        """The labels of some of the rows kept."""
+        return labels_at(self.labels, self.kept[np.asarray(rows, np.intp)])
 
 
 def gather(

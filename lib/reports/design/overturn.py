@@ -47,12 +47,12 @@ class Overturn:
         self.significant = abs(c.estimate) > self.interval.margin
         self._known: dict[Units, tuple[float, Interval] | None] = {(): (c.estimate, self.interval)}
 
-    def results(self, label: Callable[[int], Any]) -> dict[str, Any]:
+    def results(self, labels: Callable[[Units], Any]) -> dict[str, Any]:
         sign, proved = self._flip_sign()
-        found = {"sign": self._found(sign, proved, 0, label), "significance": None}
+        found = {"sign": self._found(sign, proved, 0, labels), "significance": None}
         if np.isfinite(margin := self.interval.margin):
             units = self._shortest(self._path(-np.sign(self.c.estimate) * margin), self.changes)
-            found["significance"] = self._found(*self._least(units, self.changes), margin, label)
+            found["significance"] = self._found(*self._least(units, self.changes), margin, labels)
         return found | {"searched": self.most}
 
     def each(self) -> dict[str, Any]:
@@ -138,14 +138,14 @@ class Overturn:
         return units, len(units) <= len(sizes) + 1
 
     def _found(
-        self, units: Units, proved: bool, margin: float, label: Callable[[int], Any]
+        self, units: Units, proved: bool, margin: float, labels: Callable[[Units], Any]
     ) -> dict[str, Any] | None:
         if not (fit := units and self.refit(units)):
             return None
         se = self.interval.margin / special.stdtrit(self.interval.errors.df, 0.975)
         return {
             "count": len(units),
-            "labels": list(map(label, units)),
+            "labels": labels(units),
             "estimate": (estimate := float(fit[0] * self.scale)),
             "interval": fit[1].around(estimate, self.scale),
             "proved": proved,

@@ -97,7 +97,7 @@ def _design(data: Columns, design: Projection) -> Summary:
         "threshold": level,
         "flagged": over > 0,
         "rows_over_threshold": over,
-        "leverage_one_rows": [data.label(row) for row in design.leverage_one.tolist()],
+        "leverage_one_rows": data.named(design.leverage_one),
     }
 
 
@@ -106,7 +106,7 @@ def _shares(data: Columns, partial: Array, logged: float | None) -> Summary:
     found = {
         "effective_points": count_points(partial),
         "largest_share": float(partial[row] ** 2),
-        "row": data.label(row),
+        "row": data.named([row])[0],
         "effective_points_if_logged": logged,
     }
     if factor := next(iter(data.clusters.values()), None):
@@ -154,10 +154,10 @@ def _overturn(data: Columns, rows: Overturn) -> Summary:
     """By rows, and by the first cluster asked for or else the factor that widens the most."""
     tried = {name: errors for name, errors in rows.interval.tried.items() if name is not None}
     widest = max(tried, key=lambda name: tried[name].margin, default=None)
-    found = rows.results(data.label) | {"clusters": None}
+    found = rows.results(data.named) | {"clusters": None}
     if (by := next(iter(data.clusters), widest)) is not None:
         factor, clusters = (data.factors | data.clusters)[by], replace(rows, by=by)
-        named = clusters.results(lambda code: _level(factor, code))
+        named = clusters.results(lambda codes: [_level(factor, code) for code in codes])
         found["clusters"] = named | clusters.each()
     return found
 
@@ -166,7 +166,7 @@ def _diagnostics(data: Columns, fit: Fit) -> Summary:
     residual, residual_row = _largest(data, fit.deleted_residuals)
     cook, cook_row = _largest(data, fit.cooks_distance)
     lone = np.flatnonzero(np.isnan(fit.deleted_residuals) & (fit.design.complement > 0)).tolist()
-    lone_misses = [] if fit.perfect or fit.dof == 1 else [data.label(row) for row in lone]
+    lone_misses = [] if fit.perfect or fit.dof == 1 else data.named(lone)
     level = None if fit.dof == 1 else float(-special.stdtrit(fit.dof - 1, 0.025 / fit.design.n))
     return {
         "intercept": None if data.absorbed else fit.intercept,
@@ -185,7 +185,7 @@ def _diagnostics(data: Columns, fit: Fit) -> Summary:
 def _largest(data: Columns, values: Array) -> tuple[float | None, Label | None]:
     """The defined value farthest from zero, and its row."""
     row = _peak(values)
-    return (None, None) if np.isnan(values[row]) else (float(values[row]), data.label(row))
+    return (None, None) if np.isnan(values[row]) else (float(values[row]), data.named([row])[0])
 
 
 def _peak(values: NDArray[Any]) -> int:

@@ -119,29 +119,24 @@ class Labels(Sequence[str]):
     """A column as typed. A label that is blank or shared gains the number of its row."""
 
     def __init__(self, table: Table, name: str) -> None:
-        self.rows, self.uses = table.rows[table.used], Counter[str]()
+        self.rows = table.rows[table.used]
         self.cells = table.sheet.cells(find(name, table.names), self.rows)
 
     def __len__(self) -> int:
         return self.rows.size
 
     def take(self, rows: Any) -> list[str]:
-        """Several labels, for the cost of one."""
-        self._count(rows)
-        return [self[row] for row in rows]
+        """Several labels, for one pass over the column."""
+        rows = np.asarray(rows, np.intp)
+        wanted = take(self.cells, rows).combine_chunks()
+        uses = Counter(self.cells.filter(compute.is_in(self.cells, wanted)).to_pylist())
+        return [
+            tidy(text if text.strip() and uses[text] == 1 else f"{text or 'unlabelled'} (row {n})")
+            for text, n in zip(wanted.to_pylist(), (self.rows[rows] + 1).tolist(), strict=True)
+        ]
 
     def __getitem__(self, row: Any) -> Any:
-        if (text := self.cells[row].as_py()) not in self.uses:
-            self._count([row])
-        alone = text.strip() and self.uses[text] == 1
-        return tidy(text if alone else f"{text or 'unlabelled'} (row {self.rows[row] + 1})")
-
-    def _count(self, rows: Any) -> None:
-        """Some labels are counted sooner than all, until many have been asked for one by one."""
-        wanted, cells = take(self.cells, np.array(rows, np.intp)).combine_chunks(), self.cells
-        if len(rows) != 1 or len(self.uses) < SAMPLE:
-            cells = cells.filter(compute.is_in(cells, wanted))
-        self.uses |= Counter(cells.to_pylist())
+        return self.take([range(len(self))[row]])[0]
 
 
 def _marks_shown(cells: Iterable[str]) -> set[str]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lib.reports.cells import label_at
+from lib.reports.cells import labels_at
 from lib.reports.plotting import GREEN, GREY, INK, ORANGE, Picture, canvas
 from lib.reports.selection.results import Results
 from lib.reports.spelling import printable
@@ -31,7 +31,7 @@ def caterpillar(report: Results) -> Picture:
     ax.invert_yaxis()
     ax.locator_params(axis="x", nbins=5)
     if named:
-        names = [printable(str(label_at(report.labels, unit)))[:LONGEST_NAME] for unit in units]
+        names = [printable(str(name))[:LONGEST_NAME] for name in labels_at(report.labels, units)]
         ax.set_yticks(places, names)
     picture.legend(loc="outside upper center", ncols=3, columnspacing=1, handlelength=1.2)
     return picture

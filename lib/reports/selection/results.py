@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from lib.montecarlo import Array
-from lib.reports.cells import Codes, label_at
+from lib.reports.cells import Codes, labels_at
 from lib.reports.selection import league
 from lib.reports.selection.groups import Group, marked_beforehand
 from lib.reports.selection.posterior import ENDS, Normals
@@ -109,14 +109,16 @@ class Results:
     def units(self, rows: Codes) -> list[dict[str, Any]]:
         """These units, each with its line of the league table."""
         scores = self.scores(rows)
-        columns = rows, self.readings[rows], scores, self._ranks(rows, scores)
-        lines = zip(*(column.tolist() for column in columns), strict=True)
+        columns = self.readings[rows], scores, self._ranks(rows, scores)
+        lines = zip(
+            labels_at(self.labels, rows), *(column.tolist() for column in columns), strict=True
+        )
         return [
             {
-                "label": label_at(self.labels, row), "reading": x, "corrected": corrected,
+                "label": label, "reading": x, "corrected": corrected,
                 "interval": ends, "chance_above": chance, "rank_interval": ranks,
             }
-            for row, x, (corrected, _, *ends, chance), ranks in lines
+            for label, x, (corrected, _, *ends, chance), ranks in lines
         ]  # fmt: skip
 
     def league_table(self) -> dict[str, Any]:
@@ -124,7 +126,7 @@ class Results:
         corrected, _, low, high, chance = self._everyone.T
         best, worst = self._ranks(np.arange(low.size), self._everyone).T
         return {
-            "label": [label_at(self.labels, row) for row in range(low.size)],
+            "label": labels_at(self.labels, range(low.size)),
             "reading": self.readings, "corrected": corrected, "low": low, "high": high,
             "chance_above": chance, "rank": 1 + np.sort(-corrected).searchsorted(-corrected),
             "rank_best": best, "rank_worst": worst,

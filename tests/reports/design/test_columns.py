@@ -47,11 +47,13 @@ def test_numbers_are_numbers_and_labels_are_as_spelt():
 
 def test_names_and_labels():
     series = pd.Series(X, index=list("uvwxyz"), name="dose")
-    assert (list(columns(X).x), columns(X).label(5)) == (["x"], 5)
+    assert (list(columns(X).x), columns(X).named([5])[0]) == (["x"], 5)
     assert list(columns(np.c_[X, X]).x) == ["x1", "x2"]
-    assert (list(columns(series).x), columns(series).label(5)) == (["dose"], "z")
-    assert columns(series.to_frame()).label(0) == columns(X, y=series).label(0) == "u"
-    assert columns(series, labels=pd.Series(range(10, 16), index=range(6)[::-1])).label(0) == 10
+    assert (list(columns(series).x), columns(series).named([5])[0]) == (["dose"], "z")
+    assert columns(series.to_frame()).named([0])[0] == columns(X, y=series).named([0])[0] == "u"
+    assert (
+        columns(series, labels=pd.Series(range(10, 16), index=range(6)[::-1])).named([0])[0] == 10
+    )
 
 
 def stray(cell, dtype=object):
