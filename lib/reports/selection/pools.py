@@ -9,7 +9,7 @@ from lib.reports.cells import Codes
 from lib.reports.selection.grid import Grid
 from lib.reports.selection.likelihood import Likelihood
 
-POOL = 0.2  # units are pooled if they share a node, and agree to this in w and in log s.e.
+POOL = 0.2  # units are pooled if they share a node (two, if retested), and agree to this in w and in log s.e.
 CHANGE = 0.4  # and, in standard errors, in the change at retest; more loosely beyond 3
 
 
@@ -17,7 +17,7 @@ def pooled(data: Likelihood, grid: Grid, offset: Array) -> tuple[Codes, Codes]:
     """Each unit's pool, and each pool's stratum of w."""
     x, se = data.linked(data.x)
     strata = _codes((data.w - grid.usual_w) / POOL)
-    keys: list[Any] = [strata, grid.place(x - offset), offset / grid.scale]
+    keys: list[Any] = [strata, grid.place(x - offset) / (1 + data.paired), offset / grid.scale]
     keys += [np.log(se / np.median(se)) / POOL]
     if data.unknowns:
         change = (data.linked(data.second)[0] - x - data.unknowns["drift"].guess) / se
