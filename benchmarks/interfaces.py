@@ -19,7 +19,7 @@ DESIGN = "--x", "a", "b", "--y", "y", "--label", "id"
 REPORT = """import sys, numpy, lib
 a, b, y = numpy.load(sys.argv[1])
 print(lib.design_report({"a": a, "b": b}, y))"""
-ROUNDS = 5
+ROUNDS = 7
 
 
 def _frame(n: int) -> pd.DataFrame:
@@ -60,9 +60,11 @@ def measure() -> Iterator[Row]:
                 (sys.executable, "-c", REPORT, arrays),
                 peer,
             )
-            # In turn, so that a slow spell of the machine falls on all three alike.
-            runs = [[_process(*each, repeats=0) for each in commands] for _ in range(ROUNDS)]
-            whole, report, theirs = np.median(runs, axis=0)
+            repeats = int(path == csv)  # a first run pays for memory that another has let go
+            # In turn, so that a slow spell of the machine falls on all three alike. Noise only
+            # adds time, and would swamp a difference of medians, so the quickest runs count.
+            runs = [[_process(*each, repeats=repeats) for each in commands] for _ in range(ROUNDS)]
+            whole, report, theirs = np.min(runs, axis=0)
             report -= _process(sys.executable, "-c", "import numpy")
             kind = path.suffix[1:] + (" under a title" if title else "")
             work = f"The command, {n:,} rows of {kind}, less {shown(report)} to report"
