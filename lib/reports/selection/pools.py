@@ -9,7 +9,8 @@ from lib.reports.cells import Codes
 from lib.reports.selection.grid import Grid
 from lib.reports.selection.likelihood import Likelihood
 
-POOL = 0.2  # units are pooled if they share a node (two, if retested), and agree to this in w and in log s.e.
+# Units are pooled if they share a node, or a pair of nodes if they are retested.
+POOL = 0.2  # they must also agree to this in w and in log s.e.
 CHANGE = 0.4  # and, in standard errors, in the change at retest; more loosely beyond 3
 
 

@@ -109,10 +109,8 @@ class Results:
     def units(self, rows: Codes) -> list[dict[str, Any]]:
         """These units, each with its line of the league table."""
         scores = self.scores(rows)
-        columns = self.readings[rows], scores, self._ranks(rows, scores)
-        lines = zip(
-            labels_at(self.labels, rows), *(column.tolist() for column in columns), strict=True
-        )
+        columns = (c.tolist() for c in (self.readings[rows], scores, self._ranks(rows, scores)))
+        lines = zip(labels_at(self.labels, rows), *columns, strict=True)
         return [
             {
                 "label": label, "reading": x, "corrected": corrected,
