@@ -17,9 +17,10 @@ def scores(posterior: Posterior, units: Codes, benchmark: float) -> Array:
     """A row for each unit: its mean, median, interval ends, and chance of beating the benchmark."""
     rows, weights = [], posterior.weights
     for _, summary in posterior.summaries(units):
-        z = (summary.centres - benchmark) / np.sqrt(_blur(summary, weights))
+        blur = _blur(summary, weights)
+        z = (summary.centres - benchmark) / np.sqrt(blur)
         chance = np.vecdot(summary.chances, special.ndtr(z)).clip(0, 1)
-        ends = quantiles(summary, weights, np.append(0.5, ENDS))
+        ends = quantiles(summary, blur, np.append(0.5, ENDS))
         rows.append(np.column_stack([weights @ summary.means, ends, chance]))
     return np.vstack(rows)
 
@@ -30,23 +31,22 @@ def _blur(summary: Summary, weights: Array) -> Array:
     return summary.within + doubt[:, None] + np.finfo(float).tiny
 
 
-def quantiles(summary: Summary, weights: Array, levels: Array) -> Array:
+def quantiles(summary: Summary, blur: Array, levels: Array) -> Array:
     """Each row's quantiles over the nodes, widened as if the rest of its variance were normal."""
     centres, z = summary.centres, special.ndtri(levels)
     edges = np.hstack([centres[:, :1], (centres[:, 1:] + centres[:, :-1]) / 2, centres[:, -1:]])
     row = 2 * np.arange(len(centres))[:, None]  # end to end, one interpolation serves all rows
     below = row + np.pad(np.cumsum(summary.chances, axis=1), ((0, 0), (1, 0)))
     found = np.interp(row + np.append(0.5, levels), below.ravel(), edges.ravel())
-    median, rest = found[:, :1], np.vecdot(summary.chances, _blur(summary, weights))[:, None]
+    median, rest = found[:, :1], np.vecdot(summary.chances, blur)[:, None]
     return median + np.sign(z) * np.sqrt((found[:, 1:] - median) ** 2 + z**2 * rest)
 
 
 def simulated_leagues(posterior: Posterior) -> Array:
     """Everyone's true score, drawn several times over. Units of one pool share a distribution."""
     summary, pool, weights = posterior.of_pools, posterior.pool, posterior.weights
-    kept = (weights @ summary.variances / posterior.noise(posterior.pools.data, summary)).clip(
-        max=1
-    )
+    noise = posterior.noise(posterior.pools.data, summary)
+    kept = (weights @ summary.variances / noise).clip(max=1)
     columns = posterior.data.reading(posterior.learnt), posterior.offset
     shift = sum(
         slope[pool] * (column - means(pool, column)[pool])[:, 0]
@@ -54,7 +54,7 @@ def simulated_leagues(posterior: Posterior) -> Array:
     )
     leagues = np.clip(DRAWN // pool.size, FEWEST_LEAGUES, MOST_LEAGUES)
     drawn = np.random.default_rng(0).integers(LEVELS.size, size=(leagues, pool.size))
-    return quantiles(summary, weights, LEVELS)[pool, drawn] + shift
+    return quantiles(summary, _blur(summary, weights), LEVELS)[pool, drawn] + shift
 
 
 def rank_intervals(leagues: Array, units: Codes, places: Array) -> Codes:

@@ -46,6 +46,10 @@ class Likelihood(ABC):
         """Readings on the scale of the link, and their rough standard errors."""
         return x, np.sqrt(self.error_variance(x, {}))
 
+    def plain_variance(self) -> Array:
+        """Each reading's error variance as the correlation rule takes it, with nothing learnt."""
+        return self.error_variance(self.x, {})
+
     def working(self, at: Array) -> tuple[Array, Array]:
         """The first readings made linear about ``at``, as a generalised linear model needs."""
         return self.linked(self.x)

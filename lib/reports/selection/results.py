@@ -130,9 +130,13 @@ class Results:
             "rank_best": best, "rank_worst": worst,
         }  # fmt: skip
 
+    @cached_property
+    def _leagues(self) -> Array:
+        return league.simulated_leagues(self.study.posterior)
+
     def _ranks(self, rows: Codes, scores: Array) -> Codes:
         places = (scores[:, 1:4] - self.study.origin) / self.study.unit
-        return league.rank_intervals(league.simulated_leagues(self.study.posterior), rows, places)
+        return league.rank_intervals(self._leagues, rows, places)
 
     def _follow_up(self) -> dict[str, Any] | None:
         """How much of the group's change is more than regression to the mean."""

@@ -11,7 +11,7 @@ from lib.montecarlo import Array
 from lib.reports.selection import inputs
 from lib.reports.selection.counts import Counts, counted
 from lib.reports.selection.likelihood import balance
-from lib.reports.selection.measured import stated
+from lib.reports.selection.measured import Measured, stated
 from lib.reports.selection.posterior import Posterior
 from lib.reports.selection.retests import retested
 
@@ -51,13 +51,12 @@ class Study:
         scaled = np.ones(x.size) if sd is None else np.maximum(sd / unit, least * (sd > 0))
         data = stated(x, scaled, df)
         if np.isnan(second).all():
-            inputs.check_spread(x, np.where(finite, data.linked(x)[1], np.inf))
-            used = data.linked(x)[1][finite] / np.where(scaled, scaled, np.nan)[finite]
-            kind = "evened" if np.nanmedian(abs(np.log(used))) > NOTICEABLE else "normal"
-            kind = "level" if np.log(data.profile(x)).std() > NOTICEABLE else kind
-            return cls(Posterior(data, covariates), kind if df is None else "t", origin, unit)
-        data = retested(data, second, size_is_stated=sd is not None)
-        return cls(Posterior(data, covariates), "retests", origin, unit)
+            used = np.where(finite, data.linked(x)[1], np.inf)
+            inputs.check_spread(x, used)
+            kind = _kind(data, scaled, used) if df is None else "t"
+        else:
+            data, kind = retested(data, second, size_is_stated=sd is not None), "retests"
+        return cls(Posterior(data, covariates), kind, origin, unit)
 
     @property
     def limits(self) -> list[float | None]:
@@ -92,16 +91,9 @@ class Study:
         return self.origin + self.unit * (centre + between / (between + noise) * (x - centre))
 
     @cached_property
-    def _first_variance(self) -> Array:
-        data = self.posterior.data
-        if isinstance(data, Counts):
-            return data.plain_variance()[:, 0]
-        return data.error_variance(data.x, {})[:, 0]
-
-    @cached_property
     def error_sd(self) -> Array:
         """Every unit's error s.d. for the correlation rule: as given, as moderated or as learnt."""
-        posterior, variance = self.posterior, self._first_variance
+        posterior, variance = self.posterior, self.posterior.data.plain_variance()[:, 0]
         if posterior.learnt:
             noise = posterior.noise(posterior.pools.data, posterior.of_pools)
             variance = variance * np.mean(noise[posterior.pool] / variance)
@@ -125,7 +117,7 @@ class Study:
             "balance": balance(data.x[:, 0], data.paired[:, 0] > 0),
         } | dict.fromkeys(("heavy_tails", "gross_errors", "dispersion"))
         if isinstance(data, Counts):
-            plain = float(self._first_variance[0])
+            plain = float(data.plain_variance()[0, 0])
             found["drift"] *= plain * float(data.size[0, 0])  # from the link's scale to the rate's
             return found | {"dispersion": float(self.error_sd[0] ** 2 / plain)}
         slopes = [{"odds": 1, "width": 2}.get(name, 0) * k.sd for name, k in data.unknowns.items()]
@@ -133,3 +125,12 @@ class Study:
         heavy = special.ndtr((learnt["odds"] + 2 * learnt["width"] - np.log(HEAVY)) / sd)
         gross = special.expit(learnt["odds"])
         return found | {"heavy_tails": float(heavy), "gross_errors": float(gross)}
+
+
+def _kind(data: Measured, given: Array, used: Array) -> str:
+    """What became of s.d.s that were given as exact."""
+    if np.log(data.profile(data.x)).std() > NOTICEABLE:
+        return "level"
+    usable = np.isfinite(given) & (given > 0)
+    change = np.median(abs(np.log(used[usable] / given[usable])))
+    return "evened" if change > NOTICEABLE else "normal"
