@@ -120,3 +120,10 @@ def test_every_data_set_is_credited_and_has_a_note():
     for path in LIB.glob("datasets/*.csv"):
         assert f"(`{path.stem}`)" in credits
         assert path.name in notes or f"{path.stem}.md" in notes
+
+
+def test_no_prose_is_swallowed_by_a_class_option():
+    """Wrapping a note's text can join its first line to the option, and it then vanishes."""
+    pages = [*ROOT.glob("chapters/**/*.md"), *ROOT.glob("key/*.md")]
+    classes = re.findall(r"(?m)^\s*:class: (.*)", "\n".join(p.read_text("utf-8") for p in pages))
+    assert classes and [each for each in classes if " " in each] == []
